@@ -1,0 +1,52 @@
+"""One look for every picture: the palette, a blank figure, and saving it."""
+
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE = "#0072B2"  # the treatment, and treated units
+ORANGE = "#E69F00"  # the outcome
+GREEN = "#009E73"  # the truth
+RED = "#D55E00"  # bias, and open backdoor paths
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#8C8C8C"  # untreated units
+INK = "#222222"
+
+DPI = 110
+
+
+class Picture(Figure):
+    """A matplotlib figure that shows itself when it is the last line of a notebook cell.
+
+    It never goes through pyplot, so it needs no backend and is never shown twice.
+    """
+
+    def _repr_png_(self) -> bytes:
+        png = BytesIO()
+        save(self, png)
+        return png.getvalue()
+
+
+def new_plot(
+    title: str, rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (8, 4.2), **kw: Any
+) -> tuple[Picture, Any]:
+    """A titled figure and its axes, as `matplotlib.pyplot.subplots` returns them."""
+    figure = Picture(figsize=size, layout="constrained")
+    figure.suptitle(title, fontweight="bold", color=INK, parse_math=False)
+    axes = figure.subplots(rows, columns, **kw)
+    for ax in figure.axes:
+        ax.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def save(figure: Figure, target: str | PathLike[str] | BytesIO) -> None:
+    """Save a figure, making its folder if need be. The same figure gives the same PNG bytes."""
+    if not isinstance(target, BytesIO):
+        target = Path(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(target, dpi=DPI)

@@ -1,0 +1,1 @@
+"""Day 15: potential outcomes, adjustment and estimation."""
