@@ -1,0 +1,197 @@
+"""From a frame and column names to checked arrays. Every estimator starts here."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from causalkit.columns import Column, Frame, _gaps, _series, read_columns
+from causalkit.effects.controls import Encoding, encode, expand
+from causalkit.names import Names, as_names, listing
+
+Label = str | float | bool | None
+
+
+@dataclass(frozen=True)
+class Study:
+    """A treatment `t`, an outcome `y` and controls `x`, as floats with one row a unit.
+
+    `t` and `y` are in the user's units. The columns of `x` have mean 0 and variance 1, and none
+    is a blend of the others.
+    """
+
+    treatment: str
+    outcome: str
+    t: np.ndarray
+    y: np.ndarray
+    x: np.ndarray
+    encoding: Encoding  # `encoding.matrix(frame)` is `x` for new rows
+    columns: dict[str, Column]  # everything that was read, before encoding
+    rows: np.ndarray  # the position of each row in the user's frame
+    notes: tuple[str, ...] = ()  # what was left out at the caller's request
+    trimmed: bool = False
+
+    @property
+    def n(self) -> int:
+        return len(self.t)
+
+    @cached_property
+    def binary(self) -> bool:
+        """Whether the treatment is 0 or 1 in every row."""
+        return is_binary(self.t)
+
+    @cached_property
+    def design(self) -> np.ndarray:
+        """A column of ones and uncorrelated blends of `x`: the same linear fits, less rounding."""
+        root = np.linalg.cholesky(self.x.T @ self.x / self.n)
+        design = np.ones((self.n, 1 + len(root)), order="F")
+        np.matmul(np.linalg.inv(root), self.x.T, out=design.T[1:])
+        return design
+
+    def subset(self, keep: np.ndarray, note: str) -> "Study":
+        """The study of a narrower population: the rows where `keep` is true."""
+        columns = {name: replace(c, values=c.values[keep]) for name, c in self.columns.items()}
+        t, y, rows = self.t[keep], self.y[keep], self.rows[keep]
+        encoding, x = encode({name: columns[name] for name in self.encoding.levels}, len(t))
+        notes = (*self.notes, note)
+        return Study(self.treatment, self.outcome, t, y, x, encoding, columns, rows, notes, True)
+
+
+def read_study(
+    data: Frame,
+    treatment: str,
+    outcome: str,
+    adjust: Names = (),
+    *,
+    treated: Label = None,
+    drop_missing: bool = False,
+    binary: bool = True,
+    smallest_arm: int = 2,
+    also: Names = (),
+) -> Study:
+    """Read and check the columns of one causal question.
+
+    `treated` is the label of the treated arm, unless the treatment is 0/1 or boolean. With
+    `binary=False` the treatment may be any number. `also` names more columns to put in `columns`.
+
+    >>> import polars as pl
+    >>> data = pl.DataFrame({"arm": list("abab"), "y": [1, 2, 3, 5], "z": [0, 0, 10, 10]})
+    >>> study = read_study(data, "arm", "y", "z", treated="b")
+    >>> study.t.tolist(), study.x.ravel().tolist()
+    ([0.0, 1.0, 0.0, 1.0], [-1.0, -1.0, 1.0, 1.0])
+    """
+    controls = _check_roles(treatment, outcome, adjust)
+    names = [treatment, outcome, *controls, *as_names(also)]
+    columns = read_columns(data, names, drop_missing=drop_missing)
+    t = _treatment(columns[treatment], treated, binary)
+    y = _outcome(columns[outcome])
+    _check_arms(treatment, t, smallest_arm)
+    encoding, x = encode({name: columns[name] for name in controls}, len(t))
+    rows, notes = np.arange(len(data)), []
+    if len(t) < len(data):
+        rows = np.flatnonzero(~np.any([_gaps(_series(data, name)) for name in names], axis=0))
+        notes.append(f"dropped {len(data) - len(t):,} of {len(data):,} rows for missing values")
+    study = Study(treatment, outcome, t, y, x, encoding, columns, rows, tuple(notes))
+    _check_controls(study)
+    return study
+
+
+def is_binary(values: np.ndarray) -> bool:
+    return bool(np.all((values == 0) | (values == 1)))
+
+
+def _check_roles(treatment: str, outcome: str, adjust: Names) -> list[str]:
+    """The names of the controls, once it is clear that no column has two roles."""
+    for role, name in [("treatment", treatment), ("outcome", outcome)]:
+        if not isinstance(name, str | int):
+            raise ValueError(f"Give the {role} as one column name, not a {type(name).__name__}.")
+    if treatment == outcome:
+        raise ValueError(f"{treatment!r} is both treatment and outcome; name two columns.")
+    if isinstance(adjust, list | tuple) and any(isinstance(z, set | list) for z in adjust):
+        raise ValueError("`adjust` holds whole sets of names; pick one of them, as in sets[0].")
+    controls = sorted(as_names(adjust), key=str)
+    for role, name in [("treatment", treatment), ("outcome", outcome)]:
+        if name in controls:
+            raise ValueError(f"{name!r} is the {role}, so it cannot be a control; leave it out.")
+    return controls
+
+
+def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
+    if not expand(replace(column, levels=None)):
+        raise ValueError(
+            f"The treatment {column.name!r} is the same in every row, so there is only one arm; "
+            "use data with both treated and untreated rows."
+        )
+    if column.levels is None and treated is None and (not binary or is_binary(column.values)):
+        return column.values
+    labels = list(column.levels or np.unique(column.values).tolist())
+    if len(labels) > 2:
+        raise ValueError(
+            f"The treatment {column.name!r} has {len(labels):,} different values, not two; keep "
+            "two arms and name one with treated=, or give a numeric dose to ols or double_ml."
+        )
+    if treated is None and [_spelling(label) for label in labels] == ["0", "1"]:
+        treated = 1
+    matches = [_spelling(label) == _spelling(treated) for label in labels]
+    if treated in labels:
+        matches = [label == treated for label in labels]
+    if treated is None or sum(matches) != 1:
+        given = "" if treated is None else f", not {treated!r}"
+        raise ValueError(
+            f"The treatment {column.name!r} holds {listing(labels)}{given}; say which is the "
+            f"treated arm, as in treated={labels[1]!r}."
+        )
+    is_second = column.values == column.values.max()
+    return (is_second == matches[1]).astype(float)
+
+
+def _spelling(label: Label) -> str:
+    """One spelling for 1, 1.0, True and "1", since a categorical column's labels come as text."""
+    text = str(label).removesuffix(".0")
+    return {"False": "0", "True": "1"}.get(text, text)
+
+
+def _outcome(column: Column) -> np.ndarray:
+    if column.levels and not isinstance(column.levels[0], bool):
+        raise ValueError(
+            f"The outcome {column.name!r} holds labels such as {column.levels[0]!r}; turn it into "
+            "numbers, or into true and false."
+        )
+    if not expand(column):
+        raise ValueError(
+            f"The outcome {column.name!r} is the same in every row; choose one that varies."
+        )
+    return column.values.astype(float, copy=False)
+
+
+def _check_arms(treatment: str, t: np.ndarray, smallest_arm: int) -> None:
+    low, high = int(np.sum(t == t.min())), int(np.sum(t == t.max()))
+    if low + high == len(t) and min(low, high) < smallest_arm:
+        other_way = ", or use ols, g_formula or ipw" if min(low, high) >= 2 else ""
+        raise ValueError(
+            f"The arms of {treatment!r} have {high:,} and {low:,} rows, and this method needs "
+            f"{smallest_arm} in each; collect more{other_way}."
+        )
+
+
+def _check_controls(study: Study) -> None:
+    """Refuse controls that are too many for the rows, or restate the treatment or the outcome."""
+    x, features = study.x, study.encoding.features
+    if study.n < len(features) + 3:
+        raise ValueError(
+            f"{study.n:,} rows are too few for a treatment and {len(features):,} columns of "
+            "controls; use fewer controls or more rows."
+        )
+    t, y = ((v - v.mean()) / v.std() for v in (study.t, study.y))
+    slopes = np.linalg.solve(x.T @ x, x.T @ t)
+    if np.mean((t - x @ slopes) ** 2) < 1e-12:
+        names = sorted({features[j].name for j in np.flatnonzero(abs(slopes) > 1e-5)}, key=str)
+        raise ValueError(
+            f"The treatment {study.treatment!r} can be read off {listing(names)}, which leaves no "
+            "overlap to compare; take a copy of the treatment out of the controls."
+        )
+    for j in np.flatnonzero(abs(y @ x) / study.n > 1 - 1e-12):
+        raise ValueError(
+            f"The control {features[j].name!r} is a copy of the outcome {study.outcome!r}; leave "
+            "it out."
+        )
