@@ -1,0 +1,80 @@
+"""Every minimal adjustment set, with no search over subsets.
+
+The sets are the minimal separators of treatment and outcome in a moral graph (van der Zander,
+Liskiewicz and Textor 2019), listed by growing the treatment's side a node at a time (Takata 2010).
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import networkx as nx
+
+from causalkit.graphs.bitsets import members, moral_neighbours, spread
+from causalkit.graphs.checks import TooMany, by_name
+from causalkit.graphs.one_set import candidates
+
+MOST_SETS = 10_000
+
+
+def list_minimal_sets(g: nx.DiGraph, treatment: str, outcome: str) -> list[set[str]]:
+    """The minimal sets of observed nodes, smallest first and then by name."""
+    within, allowed = candidates(g, treatment, outcome)
+    # Allowed nodes come first, last name first: among sets of one size, a higher integer is then
+    # earlier by name.
+    names = [*reversed(by_name(allowed)), *(within - allowed)]
+    number = {name: i for i, name in enumerate(names)}
+    families = (
+        [number[node] for node in (child, *g._pred[child]) if node != treatment or node == child]
+        for child in names
+    )
+    neighbours = moral_neighbours(families, len(names))
+    found = _separators(neighbours, number[treatment], number[outcome], (1 << len(allowed)) - 1)
+    found.sort(key=lambda bits: (bits.bit_count(), -bits))
+    return [{names[i] for i in members(bits)} for bits in found]
+
+
+def _separators(neighbours: list[int], source: int, target: int, allowed: int) -> list[int]:
+    """Split the graph into parts that do not touch; a separator takes one choice from each."""
+    near_source = spread(neighbours, 1 << source, ~allowed)
+    if near_source >> target & 1:
+        return []
+    near_target = spread(neighbours, 1 << target, ~allowed)
+    needed = near_source & near_target
+    inner = ~(needed | (near_source | near_target) & ~allowed)
+    found = [needed]
+    entries = near_source & inner
+    while entries:
+        part = spread(neighbours, entries & -entries, inner) & inner
+        choices = _cuts(neighbours, part, part & near_source, part & near_target, allowed)
+        kept = list(islice(choices, MOST_SETS // len(found) + 1))
+        if len(found) * len(kept) > MOST_SETS:
+            raise TooMany(
+                f"There are more than {MOST_SETS:,} minimal adjustment sets; call "
+                "find_adjustment_set, optimal_adjustment_set or backdoor_analysis to get one."
+            )
+        found = [bits | choice for bits in found for choice in kept]
+        entries &= ~part
+    return found
+
+
+def _cuts(
+    neighbours: list[int], part: int, entries: int, exits: int, allowed: int
+) -> Iterator[int]:
+    """Every minimal way to cut the entries of a part from its exits, each exactly once.
+
+    A state is a wall, the nodes beyond it, and the nodes that must stay in the wall.
+    """
+    states = [(entries, part & ~entries, 0)]
+    while states:
+        wall, beyond, fixed = states.pop()
+        # Nodes of the wall that no longer face an exit are not needed.
+        reached = spread(neighbours, exits & beyond, beyond) | exits
+        wall &= reached
+        if fixed & ~wall:
+            continue
+        beyond &= reached
+        yield wall
+        for node in members(wall & ~fixed & ~exits):
+            ahead = spread(neighbours, 1 << node, beyond & ~allowed) & beyond
+            states.append((wall ^ 1 << node | ahead & allowed, beyond & ~ahead, fixed))
+            fixed |= 1 << node

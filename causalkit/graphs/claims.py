@@ -1,0 +1,36 @@
+"""The independence claims of a graph, under the names of its nodes and in order."""
+
+from functools import cache
+from itertools import islice
+
+import networkx as nx
+
+from causalkit.graphs.bitsets import members
+from causalkit.graphs.checks import TooMany
+from causalkit.graphs.independencies import minimal_separators
+from causalkit.graphs.numbered import numbered
+from causalkit.graphs.small_separators import small_separators
+
+MOST_CLAIMS = 2_000_000
+
+Claim = tuple[str, str, frozenset[str]]
+
+
+def list_claims(g: nx.DiGraph, causes_first: list[str], most: int | None) -> list[Claim]:
+    dag = numbered(g, causes_first)
+    found = minimal_separators(dag) if most is None else small_separators(dag, most)
+    names = dag.names
+    named = cache(lambda bits: frozenset([names[node] for node in members(bits)]))
+    rows: dict[str, dict[str, frozenset[str]]] = {name: {} for name in sorted(names)}
+    for earlier, later, separator in islice(found, MOST_CLAIMS):
+        a, b = names[earlier], names[later]
+        if a < b:
+            rows[a][b] = named(separator)
+        else:
+            rows[b][a] = named(separator)
+    if next(found, None):
+        raise TooMany(
+            f"The graph makes more than {MOST_CLAIMS:,} claims; lower max_conditioning, "
+            "or ask d_separated about the pairs that matter."
+        )
+    return [(a, b, row[b]) for a, row in rows.items() for b in sorted(row)]
