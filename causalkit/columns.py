@@ -39,11 +39,17 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
             "drop_missing=True to leave those rows out."
         )
     if gaps:
-        complete = pl.Series(~np.any(list(gaps.values()), axis=0))
-        series = {name: column.filter(complete) for name, column in series.items()}
+        complete = complete_rows(data, gaps)
+        series = {name: column.gather(complete) for name, column in series.items()}
     if any(column.is_empty() for column in series.values()):
         raise ValueError("The data have no complete rows; check the table and its filters.")
     return {name: _column(name, column) for name, column in series.items()}
+
+
+def complete_rows(data: Frame, names: Names) -> np.ndarray:
+    """The positions of the rows that `drop_missing=True` keeps."""
+    gaps = [_gaps(_series(data, name)) for name in as_names(names)]
+    return np.flatnonzero(~np.any(gaps, axis=0))
 
 
 def _series(data: Frame, name: str) -> pl.Series:

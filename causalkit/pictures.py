@@ -1,5 +1,7 @@
 """One look for every picture: the palette, a blank figure, and saving it."""
 
+from base64 import b64encode
+from html import escape
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -26,10 +28,19 @@ class Picture(Figure):
     It never goes through pyplot, so it needs no backend and is never shown twice.
     """
 
+    alt = ""  # what the picture shows, for readers who cannot see it
+
     def _repr_png_(self) -> bytes:
         png = BytesIO()
         save(self, png)
         return png.getvalue()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        png = b64encode(self._repr_png_()).decode()
+        alt = self.alt or self.get_suptitle()
+        # JupyterLab keeps alt text only for a picture that comes as HTML.
+        html = f'<img alt="{escape(alt)}" src="data:image/png;base64,{png}">'
+        return {"image/png": png, "text/html": html, "text/plain": alt}
 
 
 def new_plot(

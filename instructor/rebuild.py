@@ -1,0 +1,92 @@
+"""Rebuild all that is generated: notebooks, figures, expected outputs and blank exercises.
+
+python -m instructor.rebuild                   everything
+python -m instructor.rebuild day14.first_dag   some lessons, or a day
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+from causalkit.names import unknown
+from tests.lessons.course import LESSONS, ROOT, Lesson
+
+KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    """A digest of what is written in a notebook's cells, whatever their outputs."""
+    cells = [(cell.cell_type, cell.source) for cell in notebook.cells]
+    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:16]
+
+
+def has_own_edits(lesson: Lesson) -> bool:
+    """Whether the notebook holds text that is not in its module, its last build or git."""
+    if not lesson.notebook.exists():
+        return False
+    notebook = nbformat.read(lesson.notebook, as_version=4)
+    kept = {notebook.metadata.get("built_from"), fingerprint(jupytext.read(lesson.module))}
+    if fingerprint(notebook) in kept:
+        return False
+    command = ["git", "status", "--porcelain", "--ignored", "--", lesson.notebook.name]
+    status = subprocess.run(command, cwd=lesson.notebook.parent, capture_output=True)
+    return bool(status.returncode or status.stdout)
+
+
+def rebuild(lesson: Lesson) -> Lesson:
+    """Run a lesson as a module and as a notebook, and store what each shows."""
+    printed = lesson.run(PYTHONHASHSEED="0")
+    notebook = jupytext.read(lesson.module)
+    lesson.notebook.parent.mkdir(parents=True, exist_ok=True)
+    client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
+    client.coalesce_streams = True
+    client.execute(cwd=lesson.notebook.parent)
+
+    # No random ids, times or version numbers: a rebuild with no change gives no diff.
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+    notebook.metadata = {
+        "built_from": fingerprint(notebook),
+        "kernelspec": KERNEL,
+        "language_info": {"name": "python"},
+    }
+    nbformat.write(notebook, lesson.notebook)
+    lesson.expected.write_text(printed, encoding="utf-8", newline="\n")
+    lesson.module.touch()  # jupytext takes the newer of a pair for the source
+    return lesson
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        "python -m instructor.rebuild",
+        description="Rebuild notebooks, figures, expected outputs and blank exercises.",
+    )
+    parser.add_argument("only", nargs="*", help="days or lessons, such as day14.first_dag")
+    only = parser.parse_args(arguments).only
+    known = {name for lesson in LESSONS for name in (lesson.day, str(lesson))}
+    for name in sorted(set(only) - known):
+        parser.error(str(unknown("lesson", name, known)))
+    chosen = [lesson for lesson in LESSONS if not only or {lesson.day, str(lesson)} & set(only)]
+
+    if edited := [str(each.notebook.relative_to(ROOT)) for each in chosen if has_own_edits(each)]:
+        sys.exit(
+            f"Nothing was rebuilt: uncommitted edits in {', '.join(edited)} would be lost. "
+            "Copy them into the lesson's module, or delete the notebook to discard them."
+        )
+    os.environ["CAUSALKIT_PROGRESS"] = "0"
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for lesson in pool.map(rebuild, chosen):
+            print(f"Rebuilt {lesson}")
+
+
+if __name__ == "__main__":
+    main()
