@@ -28,11 +28,15 @@ class OverlapError(ValueError):
         self.supported = supported
 
 
-def target_rows(study: Study, estimand: str) -> np.ndarray:
-    """Whose effects the estimand averages: everyone's for the ATE, the treated's for the ATT."""
+def check_estimand(estimand: str) -> str:
     if estimand not in ("ATE", "ATT"):
         raise ValueError(f"There is no estimand {estimand!r}; choose 'ATE' or 'ATT'.")
-    return study.t == 1 if estimand == "ATT" else np.ones(study.n, dtype=bool)
+    return estimand
+
+
+def target_rows(study: Study, estimand: str) -> np.ndarray:
+    """Whose effects the estimand averages: everyone's for the ATE, the treated's for the ATT."""
+    return study.t == 1 if check_estimand(estimand) == "ATT" else np.ones(study.n, dtype=bool)
 
 
 def share_without_counterparts(t: np.ndarray, e: np.ndarray) -> dict[str, float]:

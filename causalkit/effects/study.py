@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from causalkit.columns import Column, Frame, _gaps, _series, read_columns
+from causalkit.columns import Column, Frame, complete_rows, read_columns
 from causalkit.effects.controls import Encoding, encode, expand
 from causalkit.names import Names, as_names, listing
 
@@ -56,11 +57,17 @@ class Study:
         notes = (*self.notes, note)
         return Study(self.treatment, self.outcome, t, y, x, encoding, columns, rows, notes, True)
 
+    def without(self, names: Names) -> "Study":
+        """The same rows with fewer controls."""
+        kept = [name for name in self.encoding.levels if name not in as_names(names)]
+        encoding, x = encode({name: self.columns[name] for name in kept}, self.n)
+        return replace(self, x=x, encoding=encoding)
+
 
 def read_study(
     data: Frame,
     treatment: str,
-    outcome: str,
+    outcome: Any,
     adjust: Names = (),
     *,
     treated: Label = None,
@@ -68,6 +75,7 @@ def read_study(
     binary: bool = True,
     smallest_arm: int = 2,
     also: Names = (),
+    needs_outcome: bool = True,
 ) -> Study:
     """Read and check the columns of one causal question.
 
@@ -80,16 +88,18 @@ def read_study(
     >>> study.t.tolist(), study.x.ravel().tolist()
     ([0.0, 1.0, 0.0, 1.0], [-1.0, -1.0, 1.0, 1.0])
     """
-    controls = _check_roles(treatment, outcome, adjust)
+    if outcome is None and not needs_outcome:
+        outcome = treatment
+    controls = _check_roles(treatment, outcome, adjust, needs_outcome)
     names = [treatment, outcome, *controls, *as_names(also)]
     columns = read_columns(data, names, drop_missing=drop_missing)
     t = _treatment(columns[treatment], treated, binary)
-    y = _outcome(columns[outcome])
+    y = _outcome(columns[outcome]) if needs_outcome else t
     _check_arms(treatment, t, smallest_arm)
     encoding, x = encode({name: columns[name] for name in controls}, len(t))
     rows, notes = np.arange(len(data)), []
     if len(t) < len(data):
-        rows = np.flatnonzero(~np.any([_gaps(_series(data, name)) for name in names], axis=0))
+        rows = complete_rows(data, names)
         notes.append(f"dropped {len(data) - len(t):,} of {len(data):,} rows for missing values")
     study = Study(treatment, outcome, t, y, x, encoding, columns, rows, tuple(notes))
     _check_controls(study)
@@ -100,12 +110,12 @@ def is_binary(values: np.ndarray) -> bool:
     return bool(np.all((values == 0) | (values == 1)))
 
 
-def _check_roles(treatment: str, outcome: str, adjust: Names) -> list[str]:
+def _check_roles(treatment: str, outcome: str, adjust: Names, needs_outcome: bool) -> list[str]:
     """The names of the controls, once it is clear that no column has two roles."""
     for role, name in [("treatment", treatment), ("outcome", outcome)]:
         if not isinstance(name, str | int):
             raise ValueError(f"Give the {role} as one column name, not a {type(name).__name__}.")
-    if treatment == outcome:
+    if treatment == outcome and needs_outcome:
         raise ValueError(f"{treatment!r} is both treatment and outcome; name two columns.")
     if isinstance(adjust, list | tuple) and any(isinstance(z, set | list) for z in adjust):
         raise ValueError("`adjust` holds whole sets of names; pick one of them, as in sets[0].")

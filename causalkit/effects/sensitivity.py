@@ -1,0 +1,180 @@
+"""How strong a hidden confounder would have to be to explain a regression coefficient away.
+
+Strength is a partial R squared: the share of the variance left by the controls that the confounder
+would explain. All of it is from Cinelli and Hazlett (2020), *Making sense of sensitivity*.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import copysign, sqrt
+
+import numpy as np
+
+from causalkit.columns import Frame
+from causalkit.effects.estimate import Estimate, critical_value, estimate_of
+from causalkit.effects.linear import fit_with, partial_out
+from causalkit.effects.propensity import check_not_fixed
+from causalkit.effects.study import Label, Study, read_study
+from causalkit.names import Names, as_names, listing, unknown
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The worst that a confounder some `multiple` as strong as the benchmark could do."""
+
+    multiple: float
+    r2_treatment: float
+    r2_outcome: float
+    value: float  # the coefficient, had that confounder been a control
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True, repr=False)
+class Sensitivity:
+    """The result of `sensitivity`. It prints as a short summary."""
+
+    estimate: Estimate  # with the classical standard error, on which the formulas rest
+    partial_r2: float  # of the treatment with the outcome
+    robustness_value: float  # the strength that would bring the coefficient to zero
+    robustness_value_alpha: float  # the strength that would make it insignificant at `alpha`
+    alpha: float
+    benchmark: tuple[str, ...]
+    bounds: tuple[Bound, ...]  # one for each multiple that is possible at all
+
+    def __repr__(self) -> str:
+        lines = [
+            repr(self.estimate),
+            f"Robustness value {self.robustness_value:.1%}: a hidden confounder that explains this "
+            "share of what is left of both treatment and outcome would bring the coefficient to 0.",
+            f"With {self.robustness_value_alpha:.1%}, it would not be significant at the "
+            f"{100 * self.alpha:g}% level.",
+        ]
+        for bound in self.bounds:
+            value, low, high = map(
+                self.estimate.rounded, (bound.value, bound.ci_low, bound.ci_high)
+            )
+            lines.append(
+                f"A confounder {bound.multiple:g}x as strong as {listing(self.benchmark)} "
+                f"({bound.r2_treatment:.1%} of treatment, {bound.r2_outcome:.1%} of outcome): "
+                f"{value} ({100 * (1 - self.alpha):g}% CI {low} to {high})"
+            )
+        if self.benchmark and not self.bounds:
+            lines.append(
+                f"Too little variance is left for a confounder as strong as "
+                f"{listing(self.benchmark)}; try smaller multiples."
+            )
+        return "\n".join(lines)
+
+
+def robustness_value(value: float, std_error: float, df: int, alpha: float = 1.0) -> float:
+    """The least strength, with both treatment and outcome, that makes a coefficient insignificant.
+
+    At `alpha=1` that means bringing it to zero. `std_error` is the classical one.
+
+    >>> [round(robustness_value(0.09731582, 0.02325654, 783, alpha), 5) for alpha in (1, 0.05)]
+    [0.13878, 0.07626]
+    """
+    if not (std_error > 0 and df >= 2 and 0 < alpha <= 1):
+        raise ValueError(
+            f"std_error={std_error!r}, df={df!r} and alpha={alpha!r} do not fit; give a positive "
+            "standard error, at least 2 degrees of freedom and an alpha in (0, 1], such as 0.05."
+        )
+    f = abs(value / std_error) / sqrt(df)
+    critical = critical_value(df - 1, alpha) / sqrt(df - 1)
+    if f <= critical:
+        return 0.0
+    if f * critical > 1:  # explaining less of the outcome then does more, by a wider interval
+        return (f**2 - critical**2) / (1 + f**2)
+    return 2 / (1 + sqrt(1 + 4 / (f - critical) ** 2))
+
+
+def sensitivity(
+    data: Frame,
+    treatment: str,
+    outcome: str,
+    adjust: Names = (),
+    *,
+    benchmark: Names | None = None,
+    multiples: float | Iterable[float] = (1, 2, 3),
+    alpha: float = 0.05,
+    treated: Label = None,
+    drop_missing: bool = False,
+) -> Sensitivity:
+    """The robustness value of the `ols` coefficient, and how a known control compares with it.
+
+    `benchmark` names one control, or several to take together. Each bound supposes a hidden
+    confounder some multiple as strong, which works against the finding.
+
+    >>> from causalkit.data import load_nhefs
+    >>> result = sensitivity(load_nhefs(), "qsmk", "wt82_71", ["age", "sex"], benchmark="age")
+    >>> result.bounds[0].r2_treatment < result.robustness_value
+    True
+    """
+    study = read_study(
+        data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
+    )
+    check_not_fixed(study)
+    line, weights = fit_with(study.design, study.t, study.y)
+    if line.residuals.std() < 1e-10 * study.y.std():
+        raise ValueError(
+            f"The regression fits {outcome!r} exactly, which leaves nothing for a confounder to "
+            "explain; check for a control that is computed from the outcome."
+        )
+    df = study.n - line.design.shape[1]
+    value = float(weights @ (study.y - study.y.mean()))
+    std_error = sqrt(np.sum(line.residuals**2) / df * (weights @ weights))
+    fit = estimate_of(study, value, std_error, "Regression coefficient", "ols, classical SE", df)
+
+    to_zero, to_insignificant = (robustness_value(value, std_error, df, a) for a in (1, alpha))
+    names = tuple(sorted(as_names(benchmark), key=str))
+    bounds = []
+    if names:
+        strengths = _strengths(study, names, line.residuals)
+        bounds = [_bound(fit, df, alpha, k, *strengths) for k in _check_multiples(multiples)]
+    partial_r2 = value**2 / (value**2 + df * std_error**2)
+    possible = tuple(bound for bound in bounds if bound)
+    return Sensitivity(fit, partial_r2, to_zero, to_insignificant, alpha, names, possible)
+
+
+def _strengths(study: Study, names: tuple[str, ...], residuals: np.ndarray) -> tuple[float, float]:
+    """The benchmark's partial R squared with the treatment, and with the outcome."""
+    for name in names:
+        if name not in study.encoding.levels:
+            raise unknown("control", name, study.encoding.levels)
+    without = study.without(names).design
+    if without.shape == study.design.shape:
+        raise ValueError(
+            f"The benchmark {listing(names)} adds nothing to the other controls; choose another, "
+            "or name it together with those that repeat it."
+        )
+    r2_treatment = (
+        1 - partial_out(study.design, study.t).var() / partial_out(without, study.t).var()
+    )
+    r2_outcome = 1 - residuals.var() / fit_with(without, study.t, study.y)[0].residuals.var()
+    return max(float(r2_treatment), 0.0), max(float(r2_outcome), 0.0)
+
+
+def _bound(
+    fit: Estimate, df: int, alpha: float, k: float, on_treatment: float, on_outcome: float
+) -> Bound | None:
+    r2_treatment = k * on_treatment / (1 - on_treatment)
+    if r2_treatment >= 1:
+        return None
+    # Both cause the treatment, so given it the confounder and the benchmark are related.
+    related = r2_treatment * on_treatment / (1 - k * on_treatment)
+    stretch = (sqrt(k) + sqrt(related)) ** 2 / (1 - related)
+    r2_outcome = min(stretch * on_outcome / (1 - on_outcome), 1.0)
+
+    bias = fit.std_error * sqrt(df * r2_outcome * r2_treatment / (1 - r2_treatment))
+    value = fit.value - copysign(bias, fit.value)
+    std_error = fit.std_error * sqrt((1 - r2_outcome) / (1 - r2_treatment) * df / (df - 1))
+    margin = critical_value(df - 1, alpha) * std_error
+    return Bound(k, r2_treatment, r2_outcome, value, value - margin, value + margin)
+
+
+def _check_multiples(multiples: float | Iterable[float]) -> list[float]:
+    values = list(multiples) if isinstance(multiples, Iterable) else [multiples]
+    if not values or not all(isinstance(k, int | float | np.number) and k > 0 for k in values):
+        raise ValueError(f"multiples={multiples!r} must be positive numbers, such as (1, 2, 3).")
+    return values
