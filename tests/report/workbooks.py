@@ -1,0 +1,47 @@
+"""The least that makes an .xlsx file, so that tests need no library to write one."""
+
+from xml.sax.saxutils import escape
+from zipfile import ZipFile
+
+SPEC = "http://schemas.openxmlformats.org"
+MAIN = f'xmlns="{SPEC}/spreadsheetml/2006/main"'
+LINK = f"{SPEC}/officeDocument/2006/relationships"
+
+
+def write_xlsx(path, **sheets):
+    with ZipFile(path, "w") as book:
+        tabs = "".join(
+            f'<sheet name="{name}" sheetId="{i}" r:id="{name}"/>'
+            for i, name in enumerate(sheets, 1)
+        )
+        book.writestr("_rels/.rels", _links("officeDocument", {"book": "xl/workbook.xml"}))
+        book.writestr(
+            "xl/workbook.xml",
+            f'<workbook {MAIN} xmlns:r="{LINK}"><sheets>{tabs}</sheets></workbook>',
+        )
+        targets = {name: f"worksheets/{name}.xml" for name in sheets}
+        book.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", targets))
+        for name, rows in sheets.items():
+            body = "".join(_row(i, row) for i, row in enumerate(rows, 1))
+            sheet = f"<worksheet {MAIN}><sheetData>{body}</sheetData></worksheet>"
+            book.writestr(f"xl/{targets[name]}", sheet)
+    return path
+
+
+def _links(kind, targets):
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{LINK}/{kind}" Target="{target}"/>'
+        for name, target in targets.items()
+    )
+    return f'<Relationships xmlns="{SPEC}/package/2006/relationships">{links}</Relationships>'
+
+
+def _row(number, values):
+    cells = [_cell(f"{chr(65 + i)}{number}", v) for i, v in enumerate(values) if v is not None]
+    return f'<row r="{number}">{"".join(cells)}</row>'
+
+
+def _cell(place, value):
+    if isinstance(value, str):
+        return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+    return f'<c r="{place}" t="{"b" if isinstance(value, bool) else "n"}"><v>{value + 0}</v></c>'
