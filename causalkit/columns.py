@@ -28,7 +28,7 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
     >>> read_columns(pl.DataFrame({"region": ["QC", "BC", "QC"]}), "region")["region"]
     Column(name='region', values=array([1, 0, 1]), levels=('BC', 'QC'))
     """
-    if not hasattr(data, "columns"):
+    if isinstance(data, pl.LazyFrame) or not hasattr(data, "columns"):
         raise ValueError(f"The data must be a polars or pandas frame, not {type(data).__name__}.")
     series = {name: _series(data, name) for name in as_names(names)}
     gaps = {name: _gaps(column) for name, column in series.items() if _has_gaps(column)}

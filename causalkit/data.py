@@ -1,4 +1,7 @@
-"""The course's tables, as polars frames. `data/README.md` describes NorthMart's columns."""
+"""The course's tables, and your own (`read_table`), as polars frames.
+
+`data/README.md` describes NorthMart's columns.
+"""
 
 from os import PathLike
 from pathlib import Path
@@ -7,8 +10,9 @@ import polars as pl
 
 from causalkit.names import listing
 from causalkit.simulate import simulate_dag
+from causalkit.tables import read_table
 
-__all__ = ["load_customers", "load_nhefs", "load_panel", "load_truth", "simulate_dag"]
+__all__ = ["load_customers", "load_nhefs", "load_panel", "load_truth", "read_table", "simulate_dag"]
 
 # A wheel carries the data inside the package; a checkout has them next to it.
 _PACKAGE = Path(__file__).parent
@@ -74,7 +78,7 @@ def load_nhefs() -> pl.DataFrame:
     """The NHEFS study of quitting smoking (`qsmk`) and weight gain in kg (`wt82_71`).
 
     These are the people weighed in both 1971 and 1982, as in Hernán and Robins, *Causal Inference:
-    What If*, chapter 12. Columns such as `education`, whose codes are labels, come as text.
+    What If*, chapter 12. Columns such as `education`, whose codes are labels, are categories.
 
     >>> nhefs = load_nhefs()
     >>> nhefs.height, nhefs["qsmk"].sum()
@@ -82,7 +86,7 @@ def load_nhefs() -> pl.DataFrame:
     """
     from causaldata import nhefs_complete  # slow to import, and few lessons need it
 
-    return pl.from_pandas(nhefs_complete.load_pandas().data)
+    return pl.from_pandas(nhefs_complete.load_pandas().data).cast({"qsmk": pl.Int64})
 
 
 def _published(directory: Folder) -> Path:
