@@ -13,25 +13,38 @@ import networkx as nx
 
 from causalkit.graphs import checks
 from causalkit.graphs.all_sets import list_minimal_sets
+from causalkit.graphs.analysis import backdoor_analysis
 from causalkit.graphs.claims import Claim, list_claims
+from causalkit.graphs.controls import classify_controls
+from causalkit.graphs.dagitty import from_dagitty, to_dagitty
+from causalkit.graphs.drawing import draw_dag
+from causalkit.graphs.explanation import explain_adjustment
+from causalkit.graphs.instruments import instruments
 from causalkit.graphs.one_set import find_adjustment_set, optimal_adjustment_set
 from causalkit.graphs.paths import list_backdoor_paths, path_text
 from causalkit.graphs.separation import meets_backdoor_criterion, separates
 from causalkit.names import Names, as_names
 
 __all__ = [
+    "backdoor_analysis",
     "backdoor_paths",
     "build_dag",
+    "classify_controls",
     "d_separated",
     "describe_path",
+    "draw_dag",
+    "explain_adjustment",
     "find_adjustment_set",
+    "from_dagitty",
     "implied_independencies",
+    "instruments",
     "is_valid_adjustment",
     "make_dag",
     "minimal_adjustment_sets",
     "observed",
     "optimal_adjustment_set",
     "path_is_blocked",
+    "to_dagitty",
 ]
 
 

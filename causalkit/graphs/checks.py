@@ -12,6 +12,12 @@ class TooMany(ValueError):
     """A complete list of paths, sets or claims would be longer than its limit."""
 
 
+class Cycle(ValueError):
+    """The graph has a cycle. `nodes` follows its arrows round, back to the first node."""
+
+    nodes: list[str]
+
+
 def check_dag(g: nx.DiGraph) -> list[str]:
     """Refuse anything but a directed graph without cycles. Returns its nodes, causes first."""
     check_directed(g)
@@ -97,7 +103,7 @@ def by_name(nodes: Iterable[str]) -> list[str]:
         raise ValueError("The node names mix text with other types; make them all text.") from None
 
 
-def cycle_error(g: nx.DiGraph, suspects: Iterable[str]) -> ValueError:
+def cycle_error(g: nx.DiGraph, suspects: Iterable[str]) -> Cycle:
     """The error that spells out a cycle, given nodes that each have a parent among them."""
     stuck = set(suspects)
     trail: dict[str, int] = {}
@@ -105,11 +111,13 @@ def cycle_error(g: nx.DiGraph, suspects: Iterable[str]) -> ValueError:
     while node not in trail:
         trail[node] = len(trail)
         node = min(stuck.intersection(g._pred[node]), key=str)
-    cycle = [str(step) for step in [node, *reversed(list(trail)[trail[node] :])]]
-    return ValueError(
-        f"The graph has a cycle, {' -> '.join(cycle)}; remove one of these arrows, "
+    cycle = [node, *reversed(list(trail)[trail[node] :])]
+    error = Cycle(
+        f"The graph has a cycle, {' -> '.join(map(str, cycle))}; remove one of these arrows, "
         "or split a node into an earlier and a later one."
     )
+    error.nodes = cycle
+    return error
 
 
 def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

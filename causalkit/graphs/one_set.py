@@ -1,10 +1,10 @@
 """One adjustment set, in time linear in the size of the graph."""
 
-from collections.abc import Container
+from collections.abc import Container, Set
 
 import networkx as nx
 
-from causalkit.graphs.checks import check_dag, check_question
+from causalkit.graphs.checks import by_name, check_dag, check_question
 from causalkit.graphs.separation import ancestors, descendants, walk
 
 
@@ -54,9 +54,31 @@ def candidates(
 
 
 def minimal_set(
-    g: nx.DiGraph, treatment: str, outcome: str, within: set[str], allowed: set[str]
+    g: nx.DiGraph,
+    treatment: str,
+    outcome: str,
+    within: set[str],
+    allowed: set[str],
+    kept: Set[str] = frozenset(),
 ) -> set[str] | None:
-    """Fence the outcome in with allowed nodes, then keep the posts that the treatment reaches."""
-    fence = allowed & walk(g, [outcome], within, allowed, treatment)
+    """Allowed nodes, none to spare, that with `kept` block every backdoor path; None if none do.
+
+    Fence the outcome in with allowed nodes, then keep the posts that the treatment reaches.
+    """
+    stop = allowed | kept
+    fence = stop & walk(g, [outcome], within, stop, treatment)
     reached = walk(g, g._pred[treatment], within, fence, treatment, goal=[outcome])
-    return None if outcome in reached else fence & reached
+    return None if outcome in reached else (fence & reached) - kept
+
+
+def worth_measuring(g: nx.DiGraph, treatment: str, outcome: str, allowed: set[str]) -> list[str]:
+    """Nodes, none to spare, that would give a valid set if they were allowed too.
+
+    The fence goes round the treatment this time, so the answer names its own causes.
+    """
+    within, possible = candidates(g, treatment, outcome, measured=g)
+    fence = walk(g, g._pred[treatment], within, possible, treatment)
+    if outcome in fence:
+        return []
+    reached = walk(g, [outcome], within, allowed | (fence & possible), treatment)
+    return by_name((fence & reached & possible) - allowed)

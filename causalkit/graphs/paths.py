@@ -28,7 +28,7 @@ def list_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str) -> list[lis
             f"There are more than {MOST_PATHS:,} backdoor paths; call explain_adjustment to see "
             "one that is open, or backdoor_analysis for a set that blocks them all."
         )
-    return sorted(map(_unwind, trails), key=lambda path: (len(path), path))
+    return sorted(map(unwind, trails), key=lambda path: (len(path), path))
 
 
 def backdoor_links(g: nx.DiGraph, treatment: str, outcome: str) -> dict[str, list[str]]:
@@ -77,7 +77,7 @@ def _trails(links: dict[str, list[str]], start: str, end: str) -> Iterator[Trail
                     freed += waiting_on.pop(node, ())
 
 
-def _unwind(trail: Trail | None) -> list[str]:
+def unwind(trail: Trail | None) -> list[str]:
     path = []
     while trail:
         node, trail = trail

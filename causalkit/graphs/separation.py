@@ -93,6 +93,21 @@ def walk(
     return reached
 
 
+def d_connected(g: nx.DiGraph, node: str, z: set[str]) -> set[str]:
+    """Every node that z does not d-separate from this one."""
+    within = ancestors(g, [node, *z])
+    near = walk(g, [node], within, stop=z) - z
+    below = {child for other in near for child in g._succ[other]} - within
+    return near | descendants(g, below)
+
+
+def without_arrows_from(g: nx.DiGraph, nodes: Container[str]) -> nx.DiGraph:
+    """A copy in which these nodes cause nothing."""
+    cut = nx.DiGraph((a, b) for a, b in g.edges() if a not in nodes)
+    cut.add_nodes_from(g)
+    return cut
+
+
 def separates(g: nx.DiGraph, x: Collection[str], y: Collection[str], z: set[str]) -> bool:
     """Whether z blocks every path between x and y."""
     within: dict[str, bool] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from causalkit.graphs.bitsets import members, moral_neighbours
+from causalkit.graphs.cuts import smallest_cut
 from causalkit.graphs.independencies import minimal_separators
 from causalkit.graphs.numbered import Numbered
 
@@ -25,7 +26,9 @@ def small_separators(dag: Numbered, most: int) -> Iterator[tuple[int, int, int]]
     for earlier, later, separator in minimal_separators(dag):
         if unsettled[later] >> earlier & 1:
             if separator.bit_count() > 2:
-                smaller = _smallest_cut(dag, earlier, later, min(most, separator.bit_count() - 1))
+                smaller = _smallest_separator(
+                    dag, earlier, later, min(most, separator.bit_count() - 1)
+                )
                 separator = smaller or separator
             if separator.bit_count() <= most:
                 yield earlier, later, separator
@@ -58,57 +61,7 @@ def _connected(dag: Numbered, given: int) -> list[int]:
     return connected
 
 
-def _smallest_cut(dag: Numbered, source: int, target: int, most: int) -> int | None:
-    """A smallest separator, or None if it needs more than `most` nodes.
-
-    By Menger's theorem its size is the number of routes through the moral graph that share no
-    observed node. Each node is split into a way in (2 i) and a way out (2 i + 1), and routes are
-    added one at a time, rerouting earlier ones where that helps (Ford and Fulkerson 1956).
-    """
-    within = members(dag.ancestors[source] | dag.ancestors[target])
+def _smallest_separator(dag: Numbered, a: int, b: int, most: int) -> int | None:
+    within = members(dag.ancestors[a] | dag.ancestors[b])
     neighbours = moral_neighbours(([node, *dag.parents[node]] for node in within), len(dag.names))
-    routes: dict[int, list[int]] = {}  # for each node, the nodes from which routes enter it
-    for _ in range(most + 1):
-        came_from = _search(neighbours, dag.latent, routes, source, target)
-        if 2 * target not in came_from:
-            return sum(
-                1 << node
-                for node in routes
-                if 2 * node in came_from and 2 * node + 1 not in came_from
-            )
-        step = 2 * target
-        while step != 2 * source + 1:
-            before = came_from[step]
-            if before // 2 != step // 2:
-                if before % 2:
-                    routes.setdefault(step // 2, []).append(before // 2)
-                else:
-                    routes[before // 2].remove(step // 2)
-            step = before
-    return None
-
-
-def _search(
-    neighbours: list[int], latent: int, routes: dict[int, list[int]], source: int, target: int
-) -> dict[int, int]:
-    """Where one more route could go, each step with the step before it."""
-    came_from = {2 * source: -1, 2 * source + 1: -1}
-    entered = 1 << source
-    todo = [2 * source + 1]
-    for step in todo:
-        node, leaving = divmod(step, 2)
-        if leaving:
-            new = neighbours[node] & ~entered
-            entered |= new
-            onward = [2 * other for other in members(new)]
-        elif node == target:
-            break
-        else:
-            onward = [2 * other + 1 for other in routes.get(node, ())]
-            if not onward or latent >> node & 1:
-                onward.append(step + 1)
-        for other in onward:
-            if other not in came_from:
-                came_from[other] = step
-                todo.append(other)
-    return came_from
+    return smallest_cut(neighbours, a, b, most, uncuttable=dag.latent)
