@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from causalkit.names import Names, as_names
+from causalkit.graphs import checks
+from causalkit.graphs.open_path import open_backdoor_path
+from causalkit.names import Names, unknown
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from causalkit.pictures import Picture
+
+MOST_NODES = 500
+MOST_ARROWS = 600
 
 
 def draw_dag(
@@ -21,15 +26,53 @@ def draw_dag(
     outcome: str | None = None,
     *,
     adjust: Names = (),
-) -> "Figure":
-    """Draw the graph."""
+) -> "Picture":
+    """Draw the graph with causes on the left, save it to `path` if given, and return the figure.
+
+    Latent nodes are dashed, the treatment is blue and the outcome orange; both default to the roles
+    in `g.graph`. `pos` maps every node to an (x, y) of your own, in any unit. The nodes in `adjust`
+    are boxed, and a backdoor path that they leave open is red; `adjust=[]` marks one that is open
+    with nothing adjusted for. A notebook shows the picture once, wherever in the cell the call is.
+
+    >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
+    >>> figure = draw_dag(g, treatment="email", outcome="orders", adjust="habit")
+    >>> figure.alt
+    'Causal graph: email -> orders; habit -> email, orders. Adjusted for: habit.'
+    """
+    checks.check_dag(g)
+    if not g:
+        raise ValueError("The graph has no nodes; add some before drawing it.")
+    if not is_drawable(g):
+        raise ValueError(
+            f"A graph of {len(g):,} nodes and {len(g.edges):,} arrows is too large to draw; draw "
+            f"a part, g.subgraph(...), of up to {MOST_NODES} nodes and {MOST_ARROWS} arrows."
+        )
+    treatment, outcome = _role(g, "treatment", treatment), _role(g, "outcome", outcome)
+    adjusted = checks.check_nodes(g, adjust)
+    open_path = None
+    if treatment is not None and outcome is not None:
+        checks.check_question(g, treatment, outcome, adjusted, latent_ok=True)
+        if adjusted or not isinstance(adjust, tuple | None):  # anything but the default
+            open_path = open_backdoor_path(g, treatment, outcome, adjusted)
+
     from causalkit.graphs.drawing.paint import Marks, paint
     from causalkit.pictures import save
 
-    treatment = g.graph.get("treatment") if treatment is None else treatment
-    outcome = g.graph.get("outcome") if outcome is None else outcome
-    figure = paint(g, Marks(treatment, outcome, as_names(adjust)), title, pos)
+    figure = paint(g, Marks(treatment, outcome, adjusted, open_path or ()), title or "", pos)
     if path is not None:
         save(figure, path)
     figure.show_in_notebook()
     return figure
+
+
+def is_drawable(g: nx.DiGraph) -> bool:
+    return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS
+
+
+def _role(g: nx.DiGraph, role: str, named: str | None) -> str | None:
+    if named is None:
+        marked = g.graph.get(role)
+        return marked if marked in g else None  # a subgraph keeps the roles of the whole
+    if named not in g:
+        raise unknown("node", named, g)
+    return named

@@ -1,5 +1,6 @@
 """Where the nodes go. Every length is in points."""
 
+import re
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ Positions = Mapping[str, Sequence[float]]
 FONT_SIZE = 11
 LINE_HEIGHT = 1.25 * FONT_SIZE
 LINE_LETTERS = 18
+WORD_END = re.compile(r"(?<=[\s_/-])|(?<=[a-z])(?=[A-Z])")
 ARROW_ROOM = 44  # the least gap between a cause and its effect
 WIDEST = 7200  # of a picture at the user's own positions
 INCH = 72
@@ -55,7 +57,7 @@ def lay_out(g: nx.DiGraph, pos: Positions | None, boxed: Collection[str]) -> Lay
 
     # Graphviz gets sizes and no text, so it needs no fonts and no name needs quoting.
     plan = pygraphviz.AGraph(directed=True, rankdir="LR", splines="true", esep="+7")
-    plan.graph_attr.update(ranksep=ARROW_ROOM / INCH, nodesep=0.35, nslimit=20)
+    plan.graph_attr.update(ranksep=ARROW_ROOM / INCH, nodesep=0.42, nslimit=20)
     plan.node_attr.update(label="", fixedsize="true")
     plan.edge_attr.update(dir="none")
     for node, shape in shapes.items():
@@ -90,10 +92,14 @@ def _shape(name: str, boxed: bool) -> Shape:
 
 
 def _wrap(name: str) -> str:
-    """Break a long name at spaces, hyphens and underscores, into a block wider than tall."""
+    """Break a long name between its words, into a block that is wider than it is tall."""
     letters = max(LINE_LETTERS, int(2.5 * len(name) ** 0.5))
-    lines = textwrap.wrap(name.replace("_", "_ "), letters + name.count("_", 0, letters))
-    return "\n".join(lines).replace("_ ", "_")
+    lines = [""]
+    for word in WORD_END.split(name):
+        if lines[-1] and (lines[-1].endswith("\n") or len(lines[-1] + word.rstrip()) > letters):
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(textwrap.fill(line.strip(), 2 * letters) for line in lines)
 
 
 def _spread(pos: Positions, shapes: dict[str, Shape]) -> dict[str, np.ndarray]:

@@ -14,7 +14,7 @@ class DagPicture(Picture):
         from IPython.display import display
 
         if not self._just_shown:
-            display({"image/png": self._repr_png_(), "text/plain": "<DAG>"}, raw=True)
+            display(self._repr_mimebundle_(), raw=True)
 
     def show_in_notebook(self) -> None:
         """Show the picture under the running cell. Outside a notebook, do nothing."""

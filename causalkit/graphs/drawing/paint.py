@@ -1,7 +1,7 @@
-"""Paint a laid-out graph with matplotlib. One unit of the axes is one point on the page."""
+"""Paint a laid-out graph with matplotlib."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -17,13 +17,15 @@ from matplotlib.patches import Ellipse, Polygon, Rectangle
 from causalkit.graphs.drawing.arrows import HEAD, route_arrows
 from causalkit.graphs.drawing.layout import FONT_SIZE, INCH, Positions, Shape, lay_out, text_width
 from causalkit.graphs.drawing.notebook import DagPicture
+from causalkit.graphs.paths import path_text
 from causalkit.pictures import BLUE, GREY, INK, ORANGE, RED
 
 MARGIN = 14
 TITLE_SIZE = 12
 LEGEND_SIZE = 9
+SHORTEST_SIDE = 5.5 * INCH  # a smaller picture is enlarged towards this
 LONGEST_SIDE = 60 * INCH  # a larger picture is shrunk to this, to bound its memory
-DASHES = (0, (4, 2.5))
+DASHES: Any = (0, (4, 2.5))
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "color": INK, "ha": "center"}
 
 
@@ -57,13 +59,30 @@ def paint(g: nx.DiGraph, marks: Marks, title: str = "", pos: Positions | None = 
     for edge, line in lines.items():
         _draw_arrow(ax, line, frozenset(edge) in open_steps, edge[0] in latent, zoom)
     assert isinstance(ax.figure, DagPicture)
+    ax.figure.alt = _in_words(g, marks, title, latent)
     return ax.figure
 
 
+def _in_words(g: nx.DiGraph, marks: Marks, title: str, latent: set[str]) -> str:
+    def names(nodes: Iterable[str]) -> str:
+        return ", ".join(sorted(map(str, nodes)))
+
+    parts = {
+        "Causal graph": "; ".join(sorted(f"{node} -> {names(g[node])}" for node in g if g[node])),
+        "With no arrow": names(nx.isolates(g)),
+        "Latent": names(latent),
+        "Adjusted for": names(marks.adjusted),
+        "Open backdoor path": marks.open_path and path_text(g, marks.open_path),
+    }
+    sentences = [title.rstrip("."), *(f"{label}: {text}" for label, text in parts.items() if text)]
+    return ". ".join(filter(None, sentences)) + "."
+
+
 def _page(points: np.ndarray, title: str, legend: dict[str, Artist]) -> tuple[Axes, float]:
-    """Axes that hold the points, between the title and the legend, and how far they shrink."""
+    """Axes that hold the points, between the title and the legend, and their scale."""
     low, high = points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN
-    zoom = min(1, LONGEST_SIDE / (high - low).max())
+    side = (high - low).max()
+    zoom = min(np.clip(SHORTEST_SIDE / side, 1, 1.4), LONGEST_SIDE / side)
     width, height = zoom * (high - low)
     letters = max(52, int(width / 8))
     title = "\n".join(textwrap.fill(line, letters) for line in title.splitlines())
@@ -75,7 +94,7 @@ def _page(points: np.ndarray, title: str, legend: dict[str, Artist]) -> tuple[Ax
         [max(width, max(title_width, legend_width) + 2 * MARGIN), height + above + below]
     )
 
-    figure = DagPicture(figsize=tuple(page / INCH), facecolor="white", layout="none")
+    figure = DagPicture(figsize=tuple(page / INCH), facecolor="white")
     ax = figure.add_axes(tuple([(page[0] - width) / 2, below, width, height] / np.tile(page, 2)))
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.set_axis_off()

@@ -1,0 +1,18 @@
+from matplotlib.patches import Polygon
+
+from causalkit.dags import make_dag
+
+
+def dag(text, latent=None):
+    return make_dag([edge.split(">") for edge in text.split()], latent)
+
+
+def nodes(figure):
+    """Each node's outline, by its label."""
+    ax = figure.axes[0]
+    outlines = [patch for patch in ax.patches if not isinstance(patch, Polygon)]
+    return {text.get_text(): outline for text, outline in zip(ax.texts, outlines, strict=True)}
+
+
+def arrows(figure):
+    return list(figure.axes[0].lines)
