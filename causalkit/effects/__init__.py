@@ -5,7 +5,11 @@ the source, start with `g_formula.py` and `ipw.py`. `study.py` checks the input 
 `positivity.py` holds the rule by which they refuse a question that the data cannot answer.
 """
 
+from causalkit.effects.aipw import aipw
+from causalkit.effects.cate import dr_learner, r_learner, t_learner, t_learner_cate
+from causalkit.effects.cate_model import CateModel
 from causalkit.effects.difference_in_means import difference_in_means
+from causalkit.effects.double_ml import double_ml
 from causalkit.effects.estimate import Estimate
 from causalkit.effects.g_formula import g_formula
 from causalkit.effects.ipw import ipw
@@ -16,17 +20,24 @@ from causalkit.effects.sensitivity import Sensitivity, robustness_value, sensiti
 from causalkit.effects.two_stage_least_squares import IVEstimate, two_stage_least_squares
 
 __all__ = [
+    "CateModel",
     "Estimate",
     "IVEstimate",
     "Overlap",
     "OverlapError",
     "Sensitivity",
+    "aipw",
     "difference_in_means",
+    "double_ml",
+    "dr_learner",
     "g_formula",
     "ipw",
     "ols",
     "overlap",
+    "r_learner",
     "robustness_value",
     "sensitivity",
+    "t_learner",
+    "t_learner_cate",
     "two_stage_least_squares",
 ]
