@@ -49,6 +49,7 @@ def rebuild(lesson: Lesson) -> Lesson:
     lesson.notebook.parent.mkdir(parents=True, exist_ok=True)
     client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
     client.coalesce_streams = True
+    client.create_kernel_manager().transport_encryption = "auto"  # or the kernel warns
     client.execute(cwd=lesson.notebook.parent)
 
     # No random ids, times or version numbers: a rebuild with no change gives no diff.
