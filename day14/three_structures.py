@@ -10,9 +10,9 @@
 #
 # | Structure | Shape | At NorthMart | `m` is called |
 # | --- | --- | --- | --- |
-# | **Chain** | `x -> m -> y` | Emails (`x`) bring site visits (`m`), and visits bring orders (`y`) | a mediator |
-# | **Fork** | `x <- m -> y` | Intensity (`m`) brings both emails (`x`) and orders (`y`) | a confounder |
-# | **Collider** | `x -> m <- y` | Emails (`x`) and a need for groceries (`y`) both lead to ordering in March (`m`) | a collider |
+# | **Chain** | $x \to m \to y$ | Emails (`x`) bring site visits (`m`), and visits bring orders (`y`) | a mediator |
+# | **Fork** | $x \leftarrow m \to y$ | Intensity (`m`) brings both emails (`x`) and orders (`y`) | a confounder |
+# | **Collider** | $x \to m \leftarrow y$ | Emails (`x`) and a need for groceries (`y`) both lead to ordering in March (`m`) | a collider |
 #
 # Every path in every graph is strung together from these three. Learn them, and you can read any
 # DAG.
@@ -52,8 +52,7 @@ collider = pl.DataFrame({"x": x, "m": m, "y": y})
 # To keep the arithmetic plain, every variable is a score centred on zero, and every arrow has a
 # coefficient of 1. In each world we will regress `y` on `x` twice, without `m` and with it.
 #
-# **Predict.** That makes six slopes. For each, write down *positive*, *zero* or *negative*. Most
-# people get five of them right.
+# **Predict.** That makes six slopes. For each, write down *positive*, *zero* or *negative*.
 
 
 # %%
@@ -230,9 +229,8 @@ paths = [
 for z in [[], ["email"], ["email", "intensity"]]:
     print(f"\nloyalty and post_orders, given {z}")
     for path in paths:
-        print(
-            f"  {'blocked' if path_is_blocked(g, path, z) else 'open':<8}{describe_path(g, path)}"
-        )
+        state = "blocked" if path_is_blocked(g, path, z) else "open"
+        print(f"  {state:<8}{describe_path(g, path)}")
     print("  d-separated:", d_separated(g, "loyalty", "post_orders", z))
 
 # %% [markdown]

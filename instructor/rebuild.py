@@ -42,19 +42,31 @@ def has_own_edits(lesson: Lesson) -> bool:
     return bool(status.returncode or status.stdout)
 
 
+def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """The outputs, with each run of printed text in one piece, however the kernel sent it."""
+    merged: list[NotebookNode] = []
+    for output in outputs:
+        if merged and output.get("name") == merged[-1].get("name") == "stdout":
+            merged[-1].text += output.text
+        else:
+            merged.append(output)
+    return merged
+
+
 def rebuild(lesson: Lesson) -> Lesson:
     """Run a lesson as a module and as a notebook, and store what each shows."""
     printed = lesson.run(PYTHONHASHSEED="0")
     notebook = jupytext.read(lesson.module)
     lesson.notebook.parent.mkdir(parents=True, exist_ok=True)
     client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
-    client.coalesce_streams = True
     client.create_kernel_manager().transport_encryption = "auto"  # or the kernel warns
     client.execute(cwd=lesson.notebook.parent)
 
     # No random ids, times or version numbers: a rebuild with no change gives no diff.
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
+        if cell.cell_type == "code":
+            cell.outputs = joined(cell.outputs)
     notebook.metadata = {
         "built_from": fingerprint(notebook),
         "kernelspec": KERNEL,

@@ -1,0 +1,74 @@
+"""Imports run one way, and each part loads only what it needs."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+BASICS = ["causalkit.names", "causalkit.columns", "causalkit.pictures", "causalkit.progress"]
+GRAPHS = ["causalkit.dags", "causalkit.graphs"]
+ESTIMATORS = ["causalkit.effects", "causalkit.learner"]
+DATA = ["causalkit.data", "causalkit.northmart", "causalkit.simulate", "causalkit.tables"]
+VALIDATION = ["causalkit.validation", "causalkit.independence"]
+REPORT = ["causalkit.report", "causalkit.__main__"]
+CAUSALKIT = BASICS + GRAPHS + ESTIMATORS + DATA + VALIDATION + REPORT
+
+# Each part, and what it may import besides itself.
+LAYERS = [
+    (BASICS, []),
+    (GRAPHS, BASICS),
+    (ESTIMATORS, BASICS),
+    (DATA, BASICS + GRAPHS),
+    (VALIDATION, BASICS + GRAPHS),
+    (REPORT, CAUSALKIT),
+    (["workbook"], CAUSALKIT),
+    (["day14", "day15"], [*CAUSALKIT, "workbook"]),
+]
+OURS = ["causalkit", "workbook", "day14", "day15", "instructor", "tests", "benchmarks"]
+
+
+def within(module, parts):
+    return any(f"{module}.".startswith(f"{part}.") for part in parts)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.authors
+def test_imports_run_one_way():
+    paths = [path for package in OURS[:4] for path in (ROOT / package).rglob("*.py")]
+    paths.remove(ROOT / "causalkit" / "__init__.py")
+    faults = []
+    for path in paths:
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        (allowed,) = [part + below for part, below in LAYERS if within(module, part)]
+        ours = [name for name in imports(path) if within(name, OURS)]
+        faults += [f"{module} imports {name}" for name in ours if not within(name, allowed)]
+    assert faults == []
+
+
+HEAVY = {"numpy", "polars", "pandas", "scipy", "matplotlib", "pygraphviz", "sklearn", "statsmodels"}
+
+
+@pytest.mark.parametrize(
+    ("module", "needs"),
+    [
+        ("causalkit.dags", set()),
+        ("causalkit.data", {"numpy", "polars"}),
+        ("causalkit.effects", {"numpy", "polars", "scipy"}),
+        ("causalkit.validation", {"numpy", "polars", "scipy"}),
+    ],
+)
+def test_importing_loads_no_library_before_it_is_needed(module, needs):
+    command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert HEAVY.intersection(loaded) <= needs
