@@ -71,7 +71,7 @@ def check_dseparation_implications(
 
     correlations, evidence = linear_tests(columns, claims)
     if method == "flexible":
-        evidence = flexible_tests(columns, claims)
+        evidence = flexible_tests(columns, claims, alpha)
     adjusted = holm([p_value for p_value, _, _ in evidence])
 
     results = []

@@ -1,65 +1,155 @@
 """A test of conditional independence that allows for curves, counts and unequal variances.
 
-It is the generalised covariance measure of Shah and Peters (2020), with several moments:
-
-1. Regress u on the conditioning set. Its features are how high the residual is and how far out;
-   those of a category are its indicators. The same goes for v.
-2. Regress the features on the conditioning set too.
-3. If the claim is true, what is left of u's features is uncorrelated with what is left of v's.
+Whatever the regression on the conditioning set misses in both u and v looks like dependence. So a
+claim gets a quick first look, with a regression that all claims with that set share; and, if it
+seems to fail, a second look with a far richer regression, made to fit its own u and v.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import chdtrc
 
 from causalkit.columns import Column
+from causalkit.independence.covariance import (
+    Measure,
+    features,
+    measure,
+    p_value,
+    strength,
+    unexplained,
+)
 from causalkit.independence.evidence import TOO_FEW_ROWS, Claim, Evidence, nothing_left_of
-from causalkit.independence.regression import Regression, regression_on
-from causalkit.independence.variables import Variable, as_variable, indicators, squash, standardise
+from causalkit.independence.refit import refit
+from causalkit.independence.regression import regression_on
+from causalkit.independence.variables import Variable, as_variable
+from causalkit.progress import progress
+
+MOST_ROWS = 25_000  # in one regression on numbers
+BATCH = 2**21  # claims times rows, worked on at once
+SUSPECT = 0.1  # a p-value that earns a second look
+CONCLUSIVE = 1e-30  # one at which the second look stops
 
 
-def flexible_tests(columns: dict[str, Column], claims: list[Claim]) -> list[Evidence]:
-    """The evidence against each claim. Claims with one conditioning set share its regression."""
+@dataclass
+class Look:
+    """What the parts of the data say of one claim, and which of its two sides varied in any."""
+
+    measures: list[Measure] = field(default_factory=list)
+    varied: set[str] = field(default_factory=set)
+    fitted: bool = False
+
+    def add(self, sides: dict[str, np.ndarray], freedom: float, ordered: bool) -> None:
+        a, b = sides.values()
+        self.fitted = True
+        self.varied.update(name for name, left in sides.items() if len(left))
+        if len(a) and len(b):
+            self.measures.append(measure(a, b, freedom, ordered=ordered))
+
+
+def flexible_tests(columns: dict[str, Column], claims: list[Claim], alpha: float) -> list[Evidence]:
+    """The evidence against each claim; any that might be rejected at `alpha` gets a second look.
+
+    >>> z, noise_a, noise_b = np.random.default_rng(0).normal(size=(3, 500))
+    >>> data = {"z": z, "a": 3 * (z > 0) + noise_a, "b": 3 * (z > 0) + noise_b}
+    >>> columns = {name: Column(name, values) for name, values in data.items()}
+    >>> claims = [("a", "b", frozenset()), ("a", "b", frozenset("z"))]
+    >>> [p < 0.05 for p, _, _ in flexible_tests(columns, claims, alpha=0.05)]
+    [True, False]
+    """
     variables = {name: as_variable(column) for name, column in columns.items()}
-    n = len(columns[claims[0][0]].values)
-    pairs = defaultdict(list)
-    for u, v, given in claims:
-        pairs[given].append((u, v))
+    alike = defaultdict(list)
+    for claim in claims:
+        alike[claim[2]].append(claim)
     found = {}
-    for given in pairs:
-        regression = regression_on([variables[z] for z in sorted(given)], n, rich=True)
-        features = {}
-        for u, v in pairs[given]:
-            if regression is None or regression.freedom < 10:
-                found[u, v, given] = TOO_FEW_ROWS
-                continue
-            for x in (u, v):
-                if x not in features:
-                    features[x] = _features(variables[x], regression)
-            a, b = features[u], features[v]
-            if not (len(a) and len(b)):
-                found[u, v, given] = nothing_left_of(columns[v if len(a) else u])
-                continue
-            products = (a[:, None] * b).reshape(-1, n)
-            total = products.sum(axis=1)
-            sizes, directions = np.linalg.eigh(products @ products.T * n)
-            statistic = ((total @ directions) ** 2 / sizes.clip(min=1)).sum() * regression.freedom
-            strength = min(float(np.linalg.norm(a @ b.T, 2)), 1.0)
-            found[u, v, given] = float(chdtrc(len(total), statistic)), strength, ""
+    for group in progress(alike.values(), "Testing claims"):
+        for claim, look in _first_looks(variables, group).items():
+            found[claim] = _evidence(look, claim, columns, variables)
+
+    for claim in progress(_suspects(found, alpha), "Checking violations"):
+        if look := _second_look(variables, claim):
+            p, size, obstacle = _evidence(look, claim, columns, variables)
+            found[claim] = p if p is None else max(p, found[claim][0] or 0), size, obstacle
     return [found[claim] for claim in claims]
 
 
-def _features(x: Variable, regression: Regression) -> np.ndarray:
-    if x.levels:
-        features = indicators(x.values, min(x.common, x.levels - 1, 12))
-    else:
-        left = regression.residuals(standardise(x.values[None]))
-        if left.std() < 1e-4:
-            return left[:0]
-        height = squash(standardise(left))
-        features = np.vstack([height, height**2])
-    left = regression.residuals(features)
-    sizes, directions = np.linalg.eigh(left @ left.T)
-    keep = sizes > 1e-8 * left.shape[1]
-    return (directions[:, keep] / np.sqrt(sizes[keep])).T @ left
+def _first_looks(variables: dict[str, Variable], claims: list[Claim]) -> dict[Claim, Look]:
+    """Claims with one conditioning set: they share its regression, and their sides' residuals."""
+    given = [variables[z] for z in sorted(claims[0][2])]
+    looks = {claim: Look() for claim in claims}
+    for rows, n in _parts(given, len(variables[claims[0][0]].values)):
+        regression = regression_on([z.part(rows) for z in given], n)
+        if regression is None:
+            continue
+        step = BATCH // n or 1
+        for batch in (claims[start : start + step] for start in range(0, len(claims), step)):
+            names = list(dict.fromkeys(name for claim in batch for name in claim[:2]))
+            sides = [variables[name].part(rows) for name in names]
+            left = dict(
+                zip(names, unexplained(features(sides, regression), regression), strict=True)
+            )
+            for u, v, z in batch:
+                ordered = _ordered(variables[u], variables[v])
+                looks[u, v, z].add({u: left[u], v: left[v]}, regression.freedom, ordered)
+    return looks
+
+
+def _suspects(found: dict[Claim, Evidence], alpha: float) -> list[Claim]:
+    """Conditional claims with a small p-value: in a large graph, small enough to survive Holm."""
+    level = max(alpha, SUSPECT)
+    p_values = {claim: p for claim, (p, _, _) in found.items() if p is not None}
+    level *= 20 / max(sum(p > level for p in p_values.values()), 20)
+    return [claim for claim, p in p_values.items() if p <= level and claim[2]]
+
+
+def _second_look(variables: dict[str, Variable], claim: Claim) -> Look | None:
+    """The claim under a richer regression; `None` if that gives no reason to doubt the first."""
+    u, v, names = claim
+    given = [variables[z] for z in sorted(names)]
+    look, better = Look(), False
+    for rows, _ in _parts(given, len(variables[u].values)):
+        sides = [variables[u].part(rows), variables[v].part(rows)]
+        if fits := refit(sides, [z.part(rows) for z in given]):
+            fit, improved = fits
+            better |= improved
+            look.add({u: fit.left[0], v: fit.left[1]}, fit.regression.freedom, _ordered(*sides))
+        if rows is not None and look.measures and p_value(look.measures) < CONCLUSIVE:
+            return None
+    return look if better else None
+
+
+def _parts(
+    given: list[Variable], n: int, rows: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray | None, int]]:
+    """Halve a long table at medians of the conditioning variables, in turn: rows, and how many.
+
+    That bounds the memory, and lets the regression keep growing more flexible with the rows.
+    """
+    for i, z in enumerate(given if n > MOST_ROWS else ()):
+        values = z.values if rows is None else z.values[rows]
+        median = np.partition(values, n // 2)[n // 2]
+        low = min(values < median, values <= median, key=lambda low: abs(low.sum() - n / 2))
+        if low.any() and not low.all():
+            for half in map(np.flatnonzero, (low, ~low)):
+                turned = given[i + 1 :] + given[: i + 1]
+                yield from _parts(turned, len(half), half if rows is None else rows[half])
+            return
+    yield rows, n
+
+
+def _ordered(u: Variable, v: Variable) -> bool:
+    return max(u.levels, v.levels) <= 2
+
+
+def _evidence(
+    look: Look, claim: Claim, columns: dict[str, Column], variables: dict[str, Variable]
+) -> Evidence:
+    if look.measures:
+        return p_value(look.measures), strength(look.measures), ""
+    for name in claim[:2]:
+        if variables[name].levels > 1 and not variables[name].testable:
+            return None, None, f"{name!r} has too few rows in all its levels but one, or in each"
+        if look.fitted and name not in look.varied:
+            return nothing_left_of(columns[name])
+    return TOO_FEW_ROWS

@@ -1,26 +1,33 @@
 """Columns in a form that does not depend on their units or on the names of their categories."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from causalkit.columns import Column
 
-FEWEST_IN_LEVEL = 5  # rows, for a category to be tested by itself
-FEW_VALUES = 6  # a number with no more than these can be conditioned on value by value
+FEWEST_IN_LEVEL = 5  # rows, for a level to be compared with the rest
 
 
 @dataclass(frozen=True)
 class Variable:
-    """Numbers, or for a category codes from 0, the commonest level first."""
+    """Standardised numbers, or for a category codes from 0, the commonest level first."""
 
     values: np.ndarray
     levels: int = 0  # 0 for a number
-    common: int = 0  # how many of the levels have enough rows to test
+    testable: int = 0  # how many of the first levels have enough rows, and leave enough over
 
-    def take(self, rows: np.ndarray | slice) -> "Variable":
-        """The same variable in some of the rows."""
-        return replace(self, values=self.values[rows])
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        return np.unique(self.values)
+
+    def part(self, rows: np.ndarray | None) -> "Variable":
+        """The same variable in some of the rows; `None` is all of them."""
+        if rows is None:
+            return self
+        values = self.values[rows]
+        return replace(self, values=values if self.levels else standardise(values))
 
 
 def as_variable(column: Column) -> Variable:
@@ -29,14 +36,15 @@ def as_variable(column: Column) -> Variable:
     if column.levels is None:
         low, high = values.min(), values.max()
         if ((values != low) & (values != high)).any():
-            return Variable(values)
+            return Variable(standardise(values))
         values = (values == high).astype(np.intp)
     counts = np.bincount(values)
     first = np.full(len(counts), len(values))
     np.minimum.at(first, values, np.arange(len(values)))
-    codes = np.lexsort((first, -counts)).argsort().astype(np.int32)
-    common = np.count_nonzero(counts >= FEWEST_IN_LEVEL)
-    return Variable(codes[values], int(np.count_nonzero(counts)), int(common))
+    order = np.lexsort((first, -counts))
+    counts = counts[order]
+    testable = np.minimum(counts, len(values) - counts.cumsum()) >= FEWEST_IN_LEVEL
+    return Variable(order.argsort()[values], int(np.count_nonzero(counts)), int(testable.sum()))
 
 
 def indicators(codes: np.ndarray, count: int) -> np.ndarray:
@@ -44,28 +52,27 @@ def indicators(codes: np.ndarray, count: int) -> np.ndarray:
     return (codes == np.arange(count)[:, None]).astype(float)
 
 
-def middle_and_spread(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's median, and a spread that is about the standard deviation of normal data.
+def middle_and_spread(values: np.ndarray) -> tuple[float, float]:
+    """The median, and a spread that is the standard deviation if the values are normal.
 
-    A few wild values move neither. The spread is zero only for a constant.
+    A few wild values move neither, and many equal ones do not make the spread zero.
     """
-    ordered = np.sort(rows, axis=-1)
-    n = rows.shape[-1]
-    middle = ordered[..., n // 2, None]
-    spread = (ordered[..., -1 - n // 10, None] - ordered[..., n // 10, None]) / 2.56
-    whole = ordered[..., -1:] - ordered[..., :1]
-    tied = spread <= 1e-9 * whole  # four in five values are the same
-    if tied.any():
-        spread = np.where(tied, abs(rows - middle).mean(axis=-1, keepdims=True), spread)
-    return middle, spread
+    ordered = np.sort(values)
+    n = len(ordered)
+    middle, whole = ordered[n // 2], ordered[-1] - ordered[0]
+    spread = max(
+        (ordered[-1 - n // 10] - ordered[n // 10]) / 2.56,
+        (ordered[-1 - n // 100] - ordered[n // 100]) / 12,
+    )
+    return middle, spread if spread > 1e-12 * whole else abs(values - middle).mean()
 
 
-def standardise(rows: np.ndarray) -> np.ndarray:
-    """Each row less its median, in units of its spread."""
-    middle, spread = middle_and_spread(rows)
-    return (rows - middle) / np.where(spread > 0, spread, 1)
+def standardise(values: np.ndarray) -> np.ndarray:
+    """The values less their median, in units of their spread."""
+    middle, spread = middle_and_spread(values)
+    return (values - middle) / (spread or 1)
 
 
 def squash(standard: np.ndarray) -> np.ndarray:
-    """Into (-1, 1), in the same order: like a rank, but smooth, and needing no sort."""
+    """Into (-1, 1), in the same order: like a rank, but rounding error cannot break its ties."""
     return standard / np.sqrt(4 + standard * standard)

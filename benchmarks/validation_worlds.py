@@ -1,0 +1,169 @@
+"""Simulated data whose true graph is known, for testing the tests of independence.
+
+A mechanism makes a node from its parents. It draws its curves and coefficients once and its noise
+on every call, so that two children can share exactly the same dependence on their parents: the
+hardest case, since whatever a regression misses in one, it misses in the other.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from causalkit.dags import make_dag
+
+CURVES = [
+    lambda z: z,
+    lambda z: z**2,
+    lambda z: z**3 / 3,
+    lambda z: 2 * np.sin(z),
+    lambda z: 2 * np.cos(2 * z),
+    lambda z: 2 * np.tanh(2 * z),
+    lambda z: np.exp(z.clip(max=8) / 2),
+    lambda z: 2 * np.log1p(z**2),
+]
+
+
+def _slope(rng):
+    return rng.choice([-1, 1]) * rng.uniform(0.5, 1.2)
+
+
+def _line(rng, parents):
+    return sum(_slope(rng) * z for z in parents)
+
+
+def _curves(rng, parents):
+    return sum(_slope(rng) * CURVES[rng.integers(len(CURVES))](z) for z in parents)
+
+
+def _products(rng, parents):
+    return _curves(rng, parents) + sum(_slope(rng) * a * b for a, b in combinations(parents, 2))
+
+
+def _index(rng, parents):
+    return _line(rng, parents) / np.sqrt(len(parents))
+
+
+def _plus_noise(rng, mean):
+    return lambda: mean + rng.normal(size=len(mean))
+
+
+def linear(rng, parents):
+    return _plus_noise(rng, _line(rng, parents))
+
+
+def curves(rng, parents):
+    return _plus_noise(rng, _curves(rng, parents))
+
+
+def curves_and_products(rng, parents):
+    return _plus_noise(rng, _products(rng, parents))
+
+
+def counts(rng, parents):
+    rate = np.exp(0.3 + 0.8 * _index(rng, parents).clip(-5, 5))
+    return lambda: rng.poisson(rate)
+
+
+def flags(rng, parents):
+    chance = expit(2 * _index(rng, parents) - 1)
+    return lambda: rng.random(len(chance)) < chance
+
+
+def categories(rng, parents):
+    appeal = np.array([1.5 * _index(rng, parents) - k / 2 for k in range(4)])
+    return lambda: np.array(list("wxyz"))[(appeal + rng.gumbel(size=appeal.shape)).argmax(axis=0)]
+
+
+def unequal_variances(rng, parents):
+    mean, spread = _curves(rng, parents), np.exp(0.7 * _index(rng, parents).clip(-5, 5))
+    return lambda: mean + spread * rng.normal(size=len(mean))
+
+
+def skew(rng, parents):
+    mean = _products(rng, parents)
+    return lambda: mean + rng.lognormal(size=len(mean))
+
+
+def heavy_tails(rng, parents):
+    mean = _products(rng, parents)
+    return lambda: mean + rng.standard_t(2, size=len(mean))
+
+
+def spending(rng, parents):
+    index = _index(rng, parents).clip(-5, 5)
+    return lambda: (rng.random(len(index)) < expit(index)) * rng.lognormal(0.7 * index)
+
+
+def jumps(rng, parents):
+    return _plus_noise(rng, sum(3 * _slope(rng) * (z > rng.uniform(-1, 1)) for z in parents))
+
+
+def products_of_curves(rng, parents):
+    bent = [_curves(rng, [z]) for z in parents]
+    return _plus_noise(rng, sum(bent) + sum(a * b / 2 for a, b in combinations(bent, 2)))
+
+
+def three_way_products(rng, parents):
+    triples = sum(_slope(rng) * a * b * c for a, b, c in combinations(parents, 3))
+    return _plus_noise(rng, _products(rng, parents) + triples)
+
+
+def sine_of_a_sum(rng, parents):
+    return _plus_noise(rng, 2 * np.sin(sum(parents)))
+
+
+def largest_parent(rng, parents):
+    return _plus_noise(rng, 2 * np.max(parents, axis=0))
+
+
+def corner_jump(rng, parents):
+    return _plus_noise(rng, 3 * np.all([z > rng.uniform(-1, 0) for z in parents], axis=0))
+
+
+def slanted_jump(rng, parents):
+    return _plus_noise(rng, 3 * (_index(rng, parents) > 0.3))
+
+
+PROMISED = [linear, curves, curves_and_products, counts, flags, categories, unequal_variances]
+PROMISED += [skew, heavy_tails, spending]
+HARDER = [jumps, products_of_curves, three_way_products, sine_of_a_sum, largest_parent]
+HARDER += [corner_jump, slanted_jump]
+
+
+def fork(rng, n, mechanism, parents=None):
+    """Two children with one mechanism and one to four correlated parents: a single claim."""
+    names = [f"z{i}" for i in range(parents or rng.integers(1, 5))]
+    common = rng.normal(size=n)
+    data = {name: 0.5 * common + 0.87 * rng.normal(size=n) for name in names}
+    child = mechanism(rng, list(data.values()))
+    edges = [*combinations(names, 2), *((z, x) for z in names for x in "ab")]
+    return pl.DataFrame(data | {"a": child(), "b": child()}), make_dag(edges)
+
+
+def random_graph(rng, n, mechanisms, nodes=6):
+    """Each node has up to four parents among the earlier ones, and one of the mechanisms."""
+    data, inputs, edges = {}, {}, []
+    for name in (f"x{i}" for i in rng.permutation(nodes)):
+        parents = rng.permutation(list(data))[: rng.integers(0, 5)].tolist()
+        mechanism = mechanisms[rng.integers(len(mechanisms))]
+        x = mechanism(rng, [inputs[p] for p in parents])() if parents else rng.normal(size=n)
+        data[name] = x
+        if x.dtype.kind in "Ub":
+            levels, codes = np.unique(x, return_inverse=True)
+            x = rng.permutation(len(levels))[codes]
+        inputs[name] = (x - x.mean()) / (x.std() or 1)
+        edges += [(parent, name) for parent in parents]
+    return pl.DataFrame(data), make_dag(edges, nodes=data)
+
+
+def missing_arrow(rng, n, slope=0.15):
+    """A diamond with a tail, whose graph (five claims) leaves out the arrow from b to c."""
+    a, b, c, d, e = rng.normal(size=(5, n))
+    b += 0.8 * a
+    c += 0.8 * a + slope * b
+    d += 0.8 * b + 0.8 * c
+    e += 0.8 * d
+    graph = make_dag([("a", "b"), ("a", "c"), ("b", "d"), ("c", "d"), ("d", "e")])
+    return pl.DataFrame({"a": a, "b": b, "c": c, "d": d, "e": e}), graph
