@@ -22,7 +22,8 @@ def read_table(
     *,
     columns: Names | None = None,
     categories: Names = (),
-    missing: Names = MISSING,
+    missing: Names = (),
+    not_missing: Names = (),
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
@@ -32,8 +33,9 @@ def read_table(
     """A CSV, TSV, Parquet or Excel file as a polars frame of numbers, booleans and labels.
 
     Only `columns` are read, if given. `categories` hold labels even if they look like numbers.
-    Empty cells and those spelt as in `missing` become null. The rest say how the file was saved,
-    and an error names the one that is needed. `sheet` and `header_row` count from 1.
+    Empty cells, NA, N/A, #N/A, NaN and NULL become null; `missing` adds to that list and
+    `not_missing` takes from it. The rest say how the file was saved, and an error names the one
+    that is needed. `sheet` and `header_row` count from 1.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -66,10 +68,14 @@ def read_table(
         decimal=decimal,
         usual_decimal=None if separator == ";" else ".",  # semicolons often mean decimal commas
         categories=categories,
-        missing=[str(marker) for marker in as_names(missing)],
+        missing=_lower([*MISSING, *as_names(missing)]) - _lower(as_names(not_missing)),
     )
     _refuse_summed_total(table)
     return table
+
+
+def _lower(markers: list[str]) -> set[str]:
+    return {str(marker).lower() for marker in markers}
 
 
 def _read_parquet(path: Path, wanted: list[str]) -> pl.DataFrame:

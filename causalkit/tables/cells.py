@@ -39,7 +39,7 @@ def interpret(
 def _without_markers(column: pl.Series, missing: Collection[str]) -> pl.Series:
     if column.dtype == pl.String:
         column = column.str.strip_chars()
-        gaps = column.str.to_lowercase().is_in(["", *(marker.lower() for marker in missing)])
+        gaps = column.str.to_lowercase().is_in(["", *missing])
     elif column.dtype.is_numeric():
         codes = pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False)
         gaps = column.cast(pl.Float64).is_in(codes.drop_nulls().to_list())

@@ -67,7 +67,9 @@ def test_missing_values_and_booleans(read):
 
 
 def test_the_spelling_of_missing_can_be_changed(read):
-    assert read("a,b\nNA,-999\nEU,2\n", missing="-999") == {"a": ["NA", "EU"], "b": [None, 2]}
+    regions = "a,b\nNA,-999\nEU,2\n"
+    assert read(regions, missing=-999) == {"a": [None, "EU"], "b": [None, 2]}
+    assert read(regions, not_missing="NA") == {"a": ["NA", "EU"], "b": [-999, 2]}
 
 
 def test_a_first_decimal_far_down_is_kept(read):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_NODES = 500
 MOST_ARROWS = 600
+MOST_SPAN = 3_000  # layers crossed, over all arrows: a complete graph of 26 nodes
 
 
 def draw_dag(
@@ -33,6 +34,7 @@ def draw_dag(
     in `g.graph`. `pos` maps every node to an (x, y) of your own, in any unit. The nodes in `adjust`
     are boxed, and a backdoor path that they leave open is red; `adjust=[]` marks one that is open
     with nothing adjusted for. A notebook shows the picture once, wherever in the cell the call is.
+    The limit is 500 nodes and 600 arrows, or fewer arrows if most of them are long.
 
     >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
     >>> figure = draw_dag(g, treatment="email", outcome="orders", adjust="habit")
@@ -44,8 +46,8 @@ def draw_dag(
         raise ValueError("The graph has no nodes; add some before drawing it.")
     if not is_drawable(g):
         raise ValueError(
-            f"A graph of {len(g):,} nodes and {len(g.edges):,} arrows is too large to draw; draw "
-            f"a part, g.subgraph(...), of up to {MOST_NODES} nodes and {MOST_ARROWS} arrows."
+            f"A graph of {len(g):,} nodes and {len(g.edges):,} arrows is too large or too tangled "
+            "to draw; draw a part of it, g.subgraph(...)."
         )
     treatment, outcome = _role(g, "treatment", treatment), _role(g, "outcome", outcome)
     adjusted = checks.check_nodes(g, adjust)
@@ -66,7 +68,10 @@ def draw_dag(
 
 
 def is_drawable(g: nx.DiGraph) -> bool:
-    return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS
+    """Whether the picture would be worth the wait. Arrows that cross many layers cost the most."""
+    layer = {node: i for i, nodes in enumerate(nx.topological_generations(g)) for node in nodes}
+    span = sum(layer[effect] - layer[cause] for cause, effect in g.edges)
+    return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS and span <= MOST_SPAN
 
 
 def _role(g: nx.DiGraph, role: str, named: str | None) -> str | None:

@@ -1,0 +1,145 @@
+"""Step 4: the estimate, beside the naive comparison and the other methods."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import polars as pl
+
+from causalkit import effects
+from causalkit.columns import complete_rows
+from causalkit.effects import Estimate
+from causalkit.effects.crossfit import SMALLEST_ARM
+from causalkit.effects.positivity import check_estimand
+from causalkit.effects.study import Label, Study, read_study
+from causalkit.names import unknown
+from causalkit.report.document import Block, Section, Table, every
+from causalkit.report.question import Question
+
+METHODS = {
+    "aipw": "Doubly robust",
+    "g_formula": "A linear model in each arm",
+    "ipw": "Weighting",
+    "double_ml": "Double machine learning",
+    "ols": "Linear regression",
+}
+AVERAGES = ("aipw", "g_formula", "ipw")  # these take an estimand, and need two arms
+MEANINGS = {
+    "ATE": "the average effect over everyone in the data",
+    "ATT": "the average effect over those who were treated",
+    "Variance": "an average that counts most the rows whose treatment is hardest to predict",
+    "Regression": "a weighted average of effects at best, and only if the straight lines are right",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A question, its data, and how to estimate the answer."""
+
+    q: Question
+    table: pl.DataFrame
+    study: Study
+    method: str
+    options: dict[str, Any]  # for every estimator: treated, drop_missing
+    target: dict[str, Any]  # for those of an average: estimand, trim
+
+    @property
+    def arguments(self) -> tuple[pl.DataFrame, str, str, list[str]]:
+        return self.table, self.q.treatment, self.q.outcome, self.q.adjust or []
+
+    def run(self, method: str) -> Estimate:
+        target = self.target if method in AVERAGES else {}
+        return getattr(effects, method)(*self.arguments, **self.options, **target)
+
+
+def make_plan(
+    q: Question,
+    table: pl.DataFrame,
+    method: str | None,
+    estimand: str | None,
+    trim: float | None,
+    treated: Label,
+    drop_missing: bool,
+) -> Plan:
+    """aipw for two arms and double_ml for a dose, unless the user names a method."""
+    if method is not None and method not in METHODS:
+        raise unknown("method", method, METHODS)
+    options: dict[str, Any] = {"treated": treated, "drop_missing": drop_missing}
+    two_arms = table[q.treatment].gather(complete_rows(table, q.treatment)).n_unique() <= 2
+    study = read_study(table, q.treatment, q.outcome, q.adjust or [], binary=two_arms, **options)
+    method = method or ("aipw" if study.binary else "double_ml")
+    if method not in AVERAGES and (estimand or trim is not None):
+        why = f"the method is {method}" if study.binary else f"{q.treatment!r} has no two arms"
+        raise ValueError(
+            f"There is no ATE or ATT to choose, since {why}; leave out estimand= and trim=."
+        )
+    smaller_arm = min(study.t.sum(), study.n - study.t.sum())
+    if method == "aipw" and study.binary and smaller_arm < SMALLEST_ARM:
+        raise ValueError(
+            f"An arm of {q.treatment!r} has {smaller_arm:.0f} rows, and aipw needs "
+            f"{SMALLEST_ARM}; collect more, or pass method='g_formula' for linear models."
+        )
+    target = {"estimand": check_estimand(estimand or "ATE"), "trim": trim}
+    return Plan(q, table, study, method, options, target)
+
+
+def answer(plan: Plan, main: Estimate) -> str:
+    """The estimate as the first sentence of the report."""
+    q, treated = plan.q, plan.options["treated"]
+    change = f"One more unit of {q.treatment}"
+    if plan.study.binary:
+        change = f"Treatment ({q.treatment}{'' if treated is None else f' = {treated}'})"
+    unsure = " The data are also consistent with no effect." * (main.ci_low <= 0 <= main.ci_high)
+    return (
+        f"{change} changes {q.outcome} by an estimated {main.rounded(main.value)} "
+        f"({main.estimand}; 95% interval {_interval(main, main)}).{unsure}"
+    )
+
+
+def estimation(plan: Plan, main: Estimate) -> Section:
+    family = (*AVERAGES, "ols") if plan.study.binary else ("double_ml", "ols")
+    others, refusals = [], []
+    for method in family:
+        try:
+            others += [] if method == plan.method else [plan.run(method)]
+        except ValueError as refusal:  # the main estimate stands without a second opinion
+            refusals.append(f"{method} gave no estimate. {str(refusal).split(';')[0]}.")
+    naive = _naive(plan)
+    names = [f"{METHODS[e.method]} ({e.method})" for e in (main, *others)]
+    rows = [
+        (name, e.estimand, main.rounded(e.value), _interval(e, main))
+        for name, e in zip([*names, "Naive: no adjustment"], [main, *others, naive], strict=True)
+    ]
+    blocks: list[Block] = [
+        f"{main}. This is {_meaning(main)}.",
+        Table(("Method", "Estimand", "Estimate", "95% interval"), rows, numeric=(2, 3)),
+        *_remarks(plan, main, others),
+        *refusals,
+    ]
+    facts = {"estimate": asdict(main), "comparisons": [asdict(e) for e in (*others, naive)]}
+    return Section("How large is the effect?", blocks, facts)
+
+
+def _meaning(main: Estimate) -> str:
+    meaning = next(text for word, text in MEANINGS.items() if main.estimand.startswith(word))
+    return meaning + (", among the rows that trimming kept" if "trimmed" in main.estimand else "")
+
+
+def _naive(plan: Plan) -> Estimate:
+    same_rows = plan.table[plan.study.rows]
+    compare = effects.difference_in_means if plan.study.binary else effects.ols
+    return compare(same_rows, plan.q.treatment, plan.q.outcome, **plan.options)
+
+
+def _interval(estimate: Estimate, scale: Estimate) -> str:
+    return f"{scale.rounded(estimate.ci_low)} to {scale.rounded(estimate.ci_high)}"
+
+
+def _remarks(plan: Plan, main: Estimate, others: list[Estimate]) -> Iterator[str]:
+    if main.n < plan.study.n:
+        yield f"Regression and the naive difference use all {plan.study.n:,} rows, untrimmed."
+    if apart := [e.method for e in others if not main.ci_low <= e.value <= main.ci_high]:
+        yield (
+            f"The first row's interval leaves out the result of {every(apart)}. Methods part ways "
+            "when relations are curved, when effects vary, or when overlap is poor."
+        )

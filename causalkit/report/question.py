@@ -1,0 +1,83 @@
+"""The question: a graph, a treatment, an outcome and the set to adjust for."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+import networkx as nx
+
+from causalkit.dags import explain_adjustment, from_dagitty, optimal_adjustment_set
+from causalkit.graphs.checks import check_dag
+from causalkit.names import Names, as_names
+
+Dag: TypeAlias = nx.DiGraph | str | PathLike[str]
+
+MOST_NODES = 500
+MOST_ARROWS = 5_000
+MOST_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Question:
+    g: nx.DiGraph
+    treatment: str
+    outcome: str
+    adjust: list[str] | None  # None if no set is valid
+    own_set: bool  # whether the user chose it
+
+
+def read_question(
+    dag: Dag, treatment: str | None, outcome: str | None, adjust: Names | None
+) -> Question:
+    g = _read_graph(dag)
+    check_dag(g)
+    if len(g) > MOST_NODES or len(g.edges) > MOST_ARROWS:
+        raise ValueError(
+            f"The graph has {len(g):,} nodes and {len(g.edges):,} arrows, and a report takes "
+            f"{MOST_NODES} and {MOST_ARROWS:,} at most; keep the part that bears on the question."
+        )
+    if not all(isinstance(node, str) for node in g):
+        raise ValueError("Some nodes are not named by text; rename them after their columns.")
+    treatment = _role(g, treatment, "treatment", mark="exposure")
+    outcome = _role(g, outcome, "outcome", mark="outcome")
+    if adjust is None:
+        best = optimal_adjustment_set(g, treatment, outcome)
+        return Question(g, treatment, outcome, None if best is None else sorted(best), False)
+    own = as_names(adjust)
+    if not (verdict := explain_adjustment(g, treatment, outcome, own)):
+        raise ValueError(verdict.text)
+    if latent := [node for node in own if g.nodes[node].get("latent")]:
+        raise ValueError(
+            f"{latent[0]!r} is latent; take it out of adjust=, or mark it as observed."
+        )
+    return Question(g, treatment, outcome, sorted(own), True)
+
+
+def _read_graph(dag: Dag) -> nx.DiGraph:
+    if isinstance(dag, str) and any(mark in dag for mark in ("->", "<-", "{", "\n")):
+        return from_dagitty(dag)
+    if not isinstance(dag, str | PathLike):
+        return dag
+    path = Path(dag).expanduser()
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}; check its name and folder.")
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx", ".xls"):
+        raise ValueError(f"{path.name} looks like data; name the DAG file first, then the data.")
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(
+            f"{path.name} is over {MOST_BYTES:,} bytes; check that it is the DAG file."
+        )
+    try:
+        return from_dagitty(path.read_text(encoding="utf-8-sig"))
+    except UnicodeError:
+        raise ValueError(f"{path.name} is not UTF-8 text; save it with that encoding.") from None
+    except ValueError as error:
+        raise ValueError(f"{path.name}: {error}") from None
+
+
+def _role(g: nx.DiGraph, named: str | None, role: str, mark: str) -> str:
+    node = g.graph.get(role) if named is None else named
+    if node is None:
+        raise ValueError(f"Name the {role} with {role}=, or mark one node [{mark}] in the graph.")
+    return node
