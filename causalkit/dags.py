@@ -14,6 +14,7 @@ import networkx as nx
 from causalkit.graphs import checks
 from causalkit.graphs.all_sets import list_minimal_sets
 from causalkit.graphs.analysis import backdoor_analysis
+from causalkit.graphs.ancestry import stored_causes_first
 from causalkit.graphs.claims import Claim, list_claims
 from causalkit.graphs.controls import classify_controls
 from causalkit.graphs.dagitty import from_dagitty, to_dagitty
@@ -23,7 +24,7 @@ from causalkit.graphs.instruments import instruments
 from causalkit.graphs.one_set import find_adjustment_set, optimal_adjustment_set
 from causalkit.graphs.paths import list_backdoor_paths, path_text
 from causalkit.graphs.separation import meets_backdoor_criterion, separates
-from causalkit.names import Names, as_names
+from causalkit.names import Names
 
 __all__ = [
     "backdoor_analysis",
@@ -64,22 +65,21 @@ def make_dag(
     """
     g = nx.DiGraph()
     g.add_edges_from(checks.check_edges(edges))
-    g.add_nodes_from(as_names(nodes))
+    g.add_nodes_from(checks.check_names(nodes))
     hidden = set(checks.check_nodes(g, latent))
     nx.set_node_attributes(g, {node: node in hidden for node in g}, "latent")
-    checks.check_dag(g)
-    return g
+    return stored_causes_first(g)  # which also refuses a cycle
 
 
 def build_dag(adjacency: Mapping[str, Names], latent: Names | None = None) -> nx.DiGraph:
     """The same graph as `make_dag` gives, from `{parent: [children]}`.
 
-    >>> build_dag({"habit": ["email", "orders"], "age": []}).nodes
-    NodeView(('habit', 'email', 'orders', 'age'))
+    >>> sorted(build_dag({"habit": ["email", "orders"], "age": []}))
+    ['age', 'email', 'habit', 'orders']
     """
     if not isinstance(adjacency, Mapping):
         raise ValueError("build_dag takes {parent: [children]}; for pairs, call make_dag.")
-    edges = [(parent, child) for parent in adjacency for child in as_names(adjacency[parent])]
+    edges = [(a, b) for a, children in adjacency.items() for b in checks.check_names(children)]
     return make_dag(edges, latent, nodes=adjacency)
 
 
@@ -135,7 +135,7 @@ def path_is_blocked(g: nx.DiGraph, path: Sequence[str], z: Names) -> bool:
     checks.check_dag(g)
     path = checks.check_path(g, path)
     given = set(checks.check_nodes(g, z))
-    checks.check_apart(path=[path[0], path[-1]], z=given)
+    checks.check_apart(ends={path[0], path[-1]}, z=given)
 
     def blocks(before: str, node: str, after: str) -> bool:
         is_collider = g.has_edge(before, node) and g.has_edge(after, node)
@@ -157,9 +157,9 @@ def d_separated(g: nx.DiGraph, x: Names, y: Names, z: Names = ()) -> bool:
     (False, True)
     """
     checks.check_directed(g)
-    xs, ys, given = (checks.check_nodes(g, names) for names in (x, y, z))
+    xs, ys, given = (set(checks.check_nodes(g, names)) for names in (x, y, z))
     checks.check_apart(x=xs, y=ys, z=given)
-    return separates(g, xs, ys, set(given))
+    return separates(g, xs, ys, given)
 
 
 # Adjustment sets
@@ -212,5 +212,5 @@ def implied_independencies(g: nx.DiGraph, max_conditioning: int | None = None) -
     >>> implied_independencies(make_dag([("email", "visits"), ("visits", "orders")]))
     [('email', 'orders', frozenset({'visits'}))]
     """
-    causes_first = checks.check_dag(g)
-    return list_claims(g, causes_first, checks.check_limit(max_conditioning))
+    checks.check_dag(g)
+    return list_claims(g, checks.check_limit(max_conditioning))

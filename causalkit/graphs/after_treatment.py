@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import ancestors, descendants
 from causalkit.graphs.open_path import open_path
-from causalkit.graphs.paths import path_text
-from causalkit.graphs.separation import ancestors, descendants
-from causalkit.graphs.wording import colliders_on
+from causalkit.graphs.wording import how_it_opens
 
 
 @dataclass(frozen=True)
@@ -44,27 +43,33 @@ def after_treatment(g: nx.DiGraph, treatment: str, outcome: str) -> AfterTreatme
 
 
 def harm(g: nx.DiGraph, after: AfterTreatment, node: str, z: Set[str]) -> str:
-    """How adjusting for this descendant, along with z, biases the estimate; "" if it does not."""
+    """How adjusting for this descendant, on top of z, biases the estimate; "" if it does not."""
     treatment, outcome = after.treatment, after.outcome
     if node in after.mediators:
         return (
-            f"{node} is a mediator: {treatment} changes {outcome} by changing {node}. Holding it "
+            f"It is a mediator: {treatment} changes {outcome} by changing {node}, so holding it "
             "fixed shuts off that part of the effect."
         )
     if node in after.below_outcome:
         return (
-            f"{node} is caused by the outcome. Holding it fixed partly holds {outcome} itself "
+            f"It is caused by the outcome, so holding it fixed partly holds {outcome} itself "
             "fixed, which distorts the effect."
         )
     if node in after.below_mediator:
         return (
-            f"{node} is caused by a mediator, a step on the way from {treatment} to {outcome}. "
-            "Holding it fixed partly holds that step fixed, and so hides part of the effect."
+            f"It is caused by a mediator, a step on the way from {treatment} to {outcome}, so "
+            "holding it fixed partly holds that step fixed, which distorts the effect."
         )
-    path = open_path(g, treatment, after.side_effects, outcome, z | {node})
-    if path and (opened := ancestors(g, [node]).intersection(colliders_on(g, path))):
-        return (
-            f"Holding {node} fixed opens the collider {min(opened)} on {path_text(g, path)}, which "
-            f"ties {treatment} to {outcome} without any effect."
-        )
+    for first_steps in after.side_effects, g._pred[treatment]:
+        path = open_path(g, treatment, first_steps, outcome, z | {node})
+        if path and (opening := how_it_opens(g, path, node, z - {node})):
+            return f"Adjusting for it {opening}."
     return ""
+
+
+def is_harmless(g: nx.DiGraph, after: AfterTreatment, z: Set[str]) -> bool:
+    """Whether z leaves the effect alone and blocks every other path, descendants or not."""
+    if z & after.mediators or z & after.below_mediator or z & after.below_outcome:
+        return False
+    first_steps = after.side_effects.union(g._pred[after.treatment])
+    return open_path(g, after.treatment, first_steps, after.outcome, z) is None

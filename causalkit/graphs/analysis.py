@@ -4,10 +4,10 @@ from typing import Any
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import ancestors
 from causalkit.graphs.checks import TooMany, by_name, check_dag, check_nodes, check_question
 from causalkit.graphs.one_set import candidates, minimal_set, worth_measuring
 from causalkit.graphs.paths import list_backdoor_paths, path_text
-from causalkit.graphs.separation import ancestors
 from causalkit.graphs.wording import series, why_no_effect
 from causalkit.names import Names
 

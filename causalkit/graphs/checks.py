@@ -1,10 +1,12 @@
 """Checks on a graph and on the names in a question about it."""
 
 from collections.abc import Iterable, Set
+from itertools import combinations, pairwise
 from numbers import Integral
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import causes_first
 from causalkit.names import Names, as_names, unknown
 
 
@@ -12,27 +14,10 @@ class TooMany(ValueError):
     """A complete list of paths, sets or claims would be longer than its limit."""
 
 
-class Cycle(ValueError):
-    """The graph has a cycle. `nodes` follows its arrows round, back to the first node."""
-
-    nodes: list[str]
-
-
 def check_dag(g: nx.DiGraph) -> list[str]:
     """Refuse anything but a directed graph without cycles. Returns its nodes, causes first."""
     check_directed(g)
-    children = g._succ
-    waiting = dict(zip(g._pred, map(len, g._pred.values()), strict=True))
-    order = [node for node, parents in waiting.items() if not parents]
-    for node in order:
-        for child in children[node]:
-            if waiting[child] == 1:
-                order.append(child)
-            else:
-                waiting[child] -= 1
-    if len(order) < len(waiting):
-        raise cycle_error(g, waiting.keys() - order)
-    return order
+    return list(causes_first(g))
 
 
 def check_directed(g: nx.DiGraph) -> None:
@@ -43,15 +28,18 @@ def check_directed(g: nx.DiGraph) -> None:
         )
 
 
-def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
-    """The names as a list, once each is known to be a node."""
+def check_names(names: Names | None) -> list[str]:
     try:
-        nodes = as_names(names)
+        return as_names(names)
     except TypeError:
         raise ValueError(
-            "Expected names, not a collection of collections; "
-            "from a list of adjustment sets, pick one."
+            "Expected names, not a collection of collections; flatten it, or pick one."
         ) from None
+
+
+def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
+    """The names as a list, once each is known to be a node."""
+    nodes = check_names(names)
     for node in nodes:
         if node not in g._node:
             raise unknown("node", node, g)
@@ -59,37 +47,47 @@ def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
 
 
 def check_question(
-    g: nx.DiGraph, treatment: str, outcome: str, z: Names | None = (), *, latent_ok: bool = False
+    g: nx.DiGraph, treatment: str, outcome: str, z: Names | None = None, *, latent_ok: bool = False
 ) -> set[str]:
     """Check the names in "what does treatment do to outcome, given z?". Returns z as a set."""
     check_directed(g)
-    given = set(check_nodes(g, z))
-    for role, node in ("treatment", treatment), ("outcome", outcome):
-        if node not in g:
-            if isinstance(node, list | set | frozenset | tuple):
-                raise ValueError(f"The {role} must be one node; pass its name, not a collection.")
-            raise unknown("node", node, g)
-        if node in given:
-            raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
-        if g._node[node].get("latent") and not latent_ok:
-            raise ValueError(
-                f"The {role} {node!r} is latent, so it has no adjustment set or instrument; "
-                f"choose an observed {role}, or mark it as observed."
-            )
+    # The usual inputs, nothing or a set of nodes, need no conversion.
+    if z is None:
+        given = set()
+    else:
+        given = z if type(z) is set and g._node.keys() >= z else set(check_nodes(g, z))
+    _check_end(g, "treatment", treatment, given, latent_ok)
+    _check_end(g, "outcome", outcome, given, latent_ok)
     if treatment == outcome:
         raise ValueError(f"{treatment!r} is both treatment and outcome; name two different nodes.")
     return given
 
 
+def _check_end(g: nx.DiGraph, role: str, node: str, z: set[str], latent_ok: bool) -> None:
+    try:
+        marks = g._node[node]
+    except KeyError:
+        raise unknown("node", node, g) from None
+    except TypeError:
+        raise ValueError(f"The {role} must be one node; pass its name, not a collection.") from None
+    if node in z:
+        raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
+    if marks.get("latent") and not latent_ok:
+        raise ValueError(
+            f"The {role} {node!r} is latent, so it has no adjustment set or instrument; "
+            f"choose an observed {role}, or mark it as observed."
+        )
+
+
 def check_path(g: nx.DiGraph, path: Names) -> list[str]:
     """The path as a list, once it is known to follow arrows and visit no node twice."""
-    steps = [path] if isinstance(path, str) else list(path)
+    steps = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else []
     if len(check_nodes(g, steps)) < len(steps):
         again = next(node for node in steps if steps.count(node) > 1)
         raise ValueError(f"A path visits each node once, but {again!r} repeats; drop the loop.")
     if len(steps) < 2:
         raise ValueError("A path needs at least two nodes; list them from one end to the other.")
-    for a, b in nx.utils.pairwise(steps):
+    for a, b in pairwise(steps):
         if not (g.has_edge(a, b) or g.has_edge(b, a)):
             raise ValueError(f"No arrow joins {a!r} and {b!r}; list every node along the path.")
     return steps
@@ -101,23 +99,6 @@ def by_name(nodes: Iterable[str]) -> list[str]:
         return sorted(nodes)
     except TypeError:
         raise ValueError("The node names mix text with other types; make them all text.") from None
-
-
-def cycle_error(g: nx.DiGraph, suspects: Iterable[str]) -> Cycle:
-    """The error that spells out a cycle, given nodes that each have a parent among them."""
-    stuck = set(suspects)
-    trail: dict[str, int] = {}
-    node = min(stuck, key=str)
-    while node not in trail:
-        trail[node] = len(trail)
-        node = min(stuck.intersection(g._pred[node]), key=str)
-    cycle = [node, *reversed(list(trail)[trail[node] :])]
-    error = Cycle(
-        f"The graph has a cycle, {' -> '.join(map(str, cycle))}; remove one of these arrows, "
-        "or split a node into an earlier and a later one."
-    )
-    error.nodes = cycle
-    return error
 
 
 def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -139,15 +120,12 @@ def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     return pairs
 
 
-def check_apart(**groups: Iterable[str]) -> None:
+def check_apart(**groups: set[str]) -> None:
     """Refuse a node that is in two of the named groups."""
-    home: dict[str, str] = {}
-    for label, nodes in groups.items():
-        for node in nodes:
-            if home.setdefault(node, label) != label:
-                raise ValueError(
-                    f"{node!r} is in both {home[node]} and {label}; take it out of {label}."
-                )
+    for first, second in combinations(groups, 2):
+        if shared := groups[first] & groups[second]:
+            node = min(shared, key=str)
+            raise ValueError(f"{node!r} is in both {first} and {second}; take it out of {second}.")
 
 
 def check_limit(most: int | None) -> int | None:

@@ -1,17 +1,17 @@
 """Good, bad and neutral controls: what adjusting for each node would do."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import networkx as nx
 
-from causalkit.graphs.after_treatment import AfterTreatment, after_treatment, harm
+from causalkit.graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
 from causalkit.graphs.checks import by_name, check_dag, check_question
 from causalkit.graphs.open_path import open_backdoor_path
 from causalkit.graphs.paths import path_text
 from causalkit.graphs.roles import confounding, roles
-from causalkit.graphs.separation import ancestors, d_connected, without_arrows_from
-from causalkit.graphs.wording import colliders_on, series
+from causalkit.graphs.separation import d_connected, without_arrows_from
+from causalkit.graphs.wording import colliders_on, how_it_opens, series
 from causalkit.names import Names
 
 
@@ -27,10 +27,6 @@ class Control:
 
     def __str__(self) -> str:
         return f"{self.node} ({', '.join(self.roles)}): {self.verdict}. {self.effect}"
-
-
-# A verdict, whether every backdoor path is then blocked, and the words for it.
-Judgement = tuple[str, bool, str]
 
 
 def classify_controls(
@@ -52,108 +48,124 @@ def classify_controls(
     given = check_question(g, treatment, outcome, z)
     after = after_treatment(g, treatment, outcome)
     players = roles(g, after)
+    cut = without_arrows_from(g, {treatment})
     earlier, caused = given - after.everything, given & after.everything
-    judge_addition = _judge(g, treatment, outcome, earlier)
+    with_z = _Adjusted(g, cut, treatment, outcome, earlier)
 
     controls = {}
     for node in by_name(g._node.keys() - {treatment, outcome}):
+        played = tuple(role for role, nodes in players.items() if node in nodes) or ("bystander",)
         if node in after.everything:
-            verdict, valid, effect = _judge_descendant(g, after, node, given)
+            verdict, valid, effect = _add_descendant(g, after, node, given)
         else:
-            judge = _judge(g, treatment, outcome, earlier - {node}) if node in given else None
-            verdict, valid, effect = (judge or judge_addition)(node)
+            before = replace(with_z, z=earlier - {node}) if node in given else with_z
+            add = _add_while_open if before.leak else _add_while_blocked
+            verdict, valid, effect = add(before, node)
             if caused:
                 valid = False
-                effect += f" That is once you drop {series(caused)}, which {treatment} causes."
+                effect += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
         if g._node[node].get("latent"):
             effect = f"It is latent, but suppose that it were measured. {effect}"
-        played = tuple(role for role, nodes in players.items() if node in nodes)
-        controls[node] = Control(node, played or ("bystander",), verdict, valid, effect)
+        controls[node] = Control(node, played, verdict, valid, effect)
     return controls
 
 
-def _judge_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]) -> Judgement:
+# A verdict, whether the set is then valid, and the words for it.
+Judgement = tuple[str, bool, str]
+
+
+@dataclass(frozen=True)
+class _Adjusted:
+    """How things stand once z, which holds no descendant of the treatment, is adjusted for."""
+
+    g: nx.DiGraph
+    cut: nx.DiGraph  # the graph without the treatment's outgoing arrows
+    treatment: str
+    outcome: str
+    z: set[str]
+
+    @cached_property
+    def leak(self) -> list[str]:
+        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z) or []
+
+    @cached_property
+    def leak_text(self) -> str:
+        return path_text(self.g, self.leak)
+
+    @cached_property
+    def blocks_the_leak(self) -> set[str]:
+        return set(self.leak).difference(colliders_on(self.g, self.leak))
+
+    @cached_property
+    def blocks_another(self) -> set[str]:
+        return set().union(*confounding(self.g, self.treatment, self.outcome, self.z))
+
+    @cached_property
+    def tied_to_treatment(self) -> set[str]:
+        return d_connected(self.cut, self.treatment, self.z)
+
+    @cached_property
+    def tied_to_outcome(self) -> set[str]:
+        return d_connected(self.cut, self.outcome, self.z)
+
+    def leak_with(self, node: str) -> list[str] | None:
+        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z | {node})
+
+
+def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]) -> Judgement:
     if damage := harm(g, after, node, z):
         return "bad", False, damage
-    effect = (
-        f"It descends from {after.treatment}, so the backdoor criterion bars it, though it is "
-        "only a side effect and carries none of the effect. Leave it out."
-    )
-    # A side effect with causes of its own can still open, or stand in for, a backdoor path.
-    rest = z - {node}
-    tied = node in d_connected(g, after.outcome, rest | {after.treatment})
-    leaks = open_backdoor_path(g, after.treatment, after.outcome, z | {node})
-    if leaks and not open_backdoor_path(g, after.treatment, after.outcome, rest):
-        return "bad", False, f"Adjusting for it opens the backdoor path {path_text(g, leaks)}."
-    return "unclear" if leaks or (tied and rest & after.everything) else "neutral", False, effect
+    barred = f"It is a side effect of {after.treatment}, so the backdoor criterion bars it"
+    if is_harmless(g, after, z | {node}):
+        return "neutral", False, f"{barred}, though here it would add no bias. Leave it out."
+    return "unclear", False, f"{barred}, and the estimate stays biased with it. Leave it out."
 
 
-def _judge(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> Callable[[str], Judgement]:
-    """A function that judges adding a node to z, where the treatment causes neither."""
-    cut = without_arrows_from(g, {treatment})
-    tied_to_treatment, tied_to_outcome = (
-        d_connected(cut, treatment, z),
-        d_connected(cut, outcome, z),
-    )
-    leak = open_backdoor_path(g, treatment, outcome, z) or []
-    on_leak = set(leak).difference(colliders_on(g, leak))
-    blockers = on_leak.union(*confounding(g, treatment, outcome, z)) if leak else set()
-    leak_text = path_text(g, leak) if leak else ""
+def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:
+    """No backdoor path is open yet, so the node either opens one or changes only the precision."""
+    treatment, outcome = before.treatment, before.outcome
+    if node in before.tied_to_treatment and node in before.tied_to_outcome:
+        # Tied to both while they are not tied to each other: only a collider can do that.
+        path = before.leak_with(node) or []
+        return "bad", False, f"Adjusting for it {how_it_opens(before.g, path, node, before.z)}."
+    if node in before.tied_to_outcome:
+        precision = f"It explains some of the noise in {outcome}, so it adds precision."
+    elif node in before.tied_to_treatment:
+        precision = f"It uses up some of the variation in {treatment}, so it costs precision."
+    else:
+        precision = f"It tells nothing more about {treatment} or {outcome}."
+    return "neutral", True, f"The set is valid with or without it. {precision}"
 
-    def while_all_is_blocked(node: str) -> Judgement:
-        ties = node in tied_to_treatment, node in tied_to_outcome
-        if all(ties) and (path := open_backdoor_path(g, treatment, outcome, z | {node})):
-            return "bad", False, f"Adjusting for it opens {_opened(g, path, node)}."
-        precision = {
-            (False, True): f"It explains some of the noise in {outcome}, so it adds precision.",
-            (
-                True,
-                False,
-            ): f"It uses up some of the variation in {treatment}, so it costs precision.",
-            (True, True): "It may add precision or cost it, depending on the arrows' strengths.",
-            (False, False): f"It tells nothing more about {treatment} or {outcome}.",
-        }
-        return "neutral", True, f"The set is valid with or without it. {precision[ties]}"
 
-    def while_a_path_is_open(node: str) -> Judgement:
-        stays = f"{leak_text} stays open"
-        if node in on_leak:
-            path = open_backdoor_path(g, treatment, outcome, z | {node})
-            blocks = f"Adjusting for it blocks {leak_text}"
-            if not path:
-                return "good", True, f"{blocks}, and leaves no backdoor path open."
-            if set(colliders_on(g, path)) - ancestors(g, z):
-                return "unclear", False, f"{blocks}, but opens {_opened(g, path, node)}."
-            return "good", False, f"{blocks}, but is not enough: {path_text(g, path)} stays open."
-        if node in blockers:
-            return "good", False, f"It blocks a backdoor path, but is not enough: {stays}."
-        if node in tied_to_treatment and node in tied_to_outcome:
-            return (
-                "unclear",
-                False,
-                (
-                    f"It is tied to both {treatment} and {outcome}, so it may shrink the bias (as a "
-                    f"proxy often does) or add to it (as a collider can), but cannot remove it: {stays}."
-                ),
-            )
-        if node in tied_to_treatment:
-            return (
-                "bad",
-                False,
-                (
-                    f"It blocks nothing: {stays}. It also uses up harmless variation in {treatment}, "
-                    "which amplifies that bias and costs precision."
-                ),
-            )
-        gain = " It can add precision." if node in tied_to_outcome else ""
+def _add_while_open(before: _Adjusted, node: str) -> Judgement:
+    """A backdoor path is open, so the node blocks it, or shrinks or swells its bias."""
+    g, treatment, outcome = before.g, before.treatment, before.outcome
+    if node in before.blocks_the_leak:
+        blocks = f"Adjusting for it blocks {before.leak_text}"
+        if not (path := before.leak_with(node)):
+            return "good", True, f"{blocks}, and leaves no backdoor path open."
+        if opening := how_it_opens(g, path, node, before.z):
+            return "unclear", False, f"{blocks}, but {opening}."
+        return "good", False, f"{blocks}, but is not enough: {path_text(g, path)} stays open."
+
+    stays = f"{before.leak_text} stays open"
+    if node in before.blocks_another:
+        return "good", False, f"It blocks a backdoor path, but is not enough: {stays}."
+    if node not in before.tied_to_treatment:
+        gain = (
+            " It adds precision, but to a biased estimate."
+            if node in before.tied_to_outcome
+            else ""
+        )
         return "neutral", False, f"It blocks nothing: {stays}.{gain}"
-
-    return while_a_path_is_open if leak else while_all_is_blocked
-
-
-def _opened(g: nx.DiGraph, path: list[str], node: str) -> str:
-    colliders = colliders_on(g, path)
-    if node in colliders:
-        return f"the backdoor path {path_text(g, path)}, on which it is a collider"
-    above = ancestors(g, [node]).intersection(colliders)
-    return f"the backdoor path {path_text(g, path)}, as it descends from the collider {min(above)}"
+    if node in before.tied_to_outcome:
+        effect = (
+            f"It cannot remove the bias: {stays}. Being tied to both {treatment} and {outcome}, it "
+            "may shrink the bias, as a proxy often does, or add to it, as a collider can."
+        )
+        return "unclear", False, effect
+    effect = (
+        f"It blocks nothing: {stays}. It also uses up harmless variation in {treatment}, which "
+        "amplifies that bias."
+    )
+    return "bad", False, effect

@@ -6,7 +6,8 @@ from itertools import chain, count, pairwise, product
 
 import networkx as nx
 
-from causalkit.graphs.checks import Cycle, by_name, check_dag, check_nodes
+from causalkit.graphs.ancestry import Cycle, stored_causes_first
+from causalkit.graphs.checks import by_name, check_dag, check_nodes
 from causalkit.graphs.dagitty_tokens import Token, error_at, node_name, quote, tokens
 
 MOST_CHARACTERS = 2_000_000
@@ -231,8 +232,7 @@ def _build(reader: _Reader) -> nx.DiGraph:
         if len(reader.marked[role]) == 1:
             (g.graph[role],) = reader.marked[role]
     try:
-        check_dag(g)
+        return stored_causes_first(g)
     except Cycle as cycle:
         line = max(reader.arrows[arrow] for arrow in pairwise(cycle.nodes))
         raise error_at(line, str(cycle).replace("The", "the", 1)) from None
-    return g

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from causalkit.graphs.after_treatment import AfterTreatment, after_treatment, harm
+from causalkit.graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
+from causalkit.graphs.ancestry import ancestors, descendants
 from causalkit.graphs.checks import by_name, check_dag, check_question
 from causalkit.graphs.one_set import candidates, minimal_set, worth_measuring
 from causalkit.graphs.open_path import open_backdoor_path, open_path
 from causalkit.graphs.paths import path_text
-from causalkit.graphs.separation import ancestors, descendants
 from causalkit.graphs.wording import MOST_NAMED, braces, colliders_on, series, why_no_effect
 from causalkit.names import Names
 
@@ -63,13 +63,13 @@ def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) ->
     if valid:
         lines += _why_valid(g, treatment, outcome, given)
     if caused:
-        lines += _why_not_descendants(g, after, given, others_open=bool(path))
+        lines += _why_not_descendants(g, after, given)
     if path:
         lines += _why_open(g, path, given)
     if hidden := [node for node in given if g._node[node].get("latent")]:
         lines.append(f"This is a what-if: the graph marks {series(hidden)} as latent.")
 
-    repaired = given if valid else _repair(g, treatment, outcome, given - after.everything)
+    repaired = set(given) if valid else _repair(g, treatment, outcome, given - after.everything)
     advice = "" if valid else _advice(g, treatment, outcome, given, repaired)
     return Explanation(valid, caused, path, repaired, "\n".join(filter(None, lines)), advice)
 
@@ -83,27 +83,22 @@ def _why_valid(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> Iter
         if path := open_backdoor_path(g, treatment, outcome, z - {node}):
             yield f"  - {node} is needed to block {path_text(g, path)}."
         else:
-            yield f"  - {node} is optional: the rest of the set is valid without it."
+            yield f"  - {node} is optional: the set stays valid if you drop just this one."
     yield _more(len(z))
 
 
-def _why_not_descendants(
-    g: nx.DiGraph, after: AfterTreatment, z: set[str], others_open: bool
-) -> Iterator[str]:
-    treatment, outcome = after.treatment, after.outcome
+def _why_not_descendants(g: nx.DiGraph, after: AfterTreatment, z: set[str]) -> Iterator[str]:
+    treatment = after.treatment
     caused = by_name(z & after.everything)
     yield "The backdoor criterion allows no descendant of the treatment:"
     for node in caused[:MOST_NAMED]:
         route = path_text(g, _route(g, treatment, node))
         yield f"  - {node} descends from {treatment} ({route}). {harm(g, after, node, z)}".rstrip()
     yield _more(len(caused))
-    on_the_effect = after.mediators | after.below_mediator | after.below_outcome
-    if not (
-        others_open or z & on_the_effect or open_path(g, treatment, after.side_effects, outcome, z)
-    ):
+    if is_harmless(g, after, z):
         yield (
             "In this graph the set happens to add no bias, since it neither touches the effect nor "
-            "opens a path: the criterion is sufficient, not necessary."
+            "leaves another path open: the criterion is sufficient, not necessary."
         )
 
 
@@ -141,14 +136,12 @@ def _repair(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> set[str
     Tries keeping all of z, all but what opens a path, and only the causes of treatment or outcome.
     That last can be completed whenever any set is valid.
     """
-    causes, _ = candidates(g, treatment, outcome)
+    causes = ancestors(g, [treatment, outcome])
     path = open_backdoor_path(g, treatment, outcome, z) or []
     openers = descendants(g, colliders_on(g, path))
     repairs = []
     for kept in z - openers, z, z & causes:
-        within = ancestors(g, [treatment, outcome, *kept])
-        allowed = {node for node in within if not g._node[node].get("latent")}
-        allowed -= descendants(g, [treatment]) | {outcome}
+        within, allowed = candidates(g, treatment, outcome, kept=kept)
         added = minimal_set(g, treatment, outcome, within, allowed, kept)
         if added is not None:
             repairs.append(kept | added)

@@ -6,8 +6,7 @@ Many earlier nodes share a fence, so one pass over the graph serves them all.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 
 from causalkit.graphs.bitsets import members, union
 from causalkit.graphs.numbered import Numbered
@@ -20,6 +19,8 @@ def minimal_separators(dag: Numbered) -> Iterator[tuple[int, int, int]]:
         if dag.latent >> later & 1:
             continue
         for fence, group in _fences(dag, later, seen).items():
+            if not group:
+                continue
             reach = _posts_in_reach(dag, later, fence, group)
             for earlier in group:
                 yield earlier, later, reach[earlier]
@@ -36,22 +37,21 @@ def _fences(dag: Numbered, later: int, seen: list[int]) -> dict[int, list[int]]:
         return {dag.family[later] ^ 1 << later: [node for node in seen if node not in parents]}
 
     # A latent parent's other children join the fence if they are ancestors of the pair.
-    at_stake = _around(dag, later, within=(2 << later) - 1)
-    fence_for = cache(lambda within: _around(dag, later, within) & ~dag.latent ^ 1 << later)
+    at_stake = _moral_spread(dag, later, within=(2 << later) - 1, through=dag.latent)
+    fences: dict[int, int] = {}
     groups = defaultdict(list)
     for node in seen:
-        fence = fence_for((dag.ancestors[node] | dag.ancestors[later]) & at_stake)
-        if not fence >> node & 1:
-            groups[fence].append(node)
+        within = (dag.ancestors[node] | dag.ancestors[later]) & at_stake
+        if within not in fences:
+            near = _moral_spread(dag, later, within, through=dag.latent)
+            fences[within] = near & ~dag.latent & ~(1 << later)
+        if not fences[within] >> node & 1:
+            groups[fences[within]].append(node)
     return groups
 
 
-def _around(dag: Numbered, node: int, within: int) -> int:
-    """What the node reaches through the families of `within`, passing latent nodes only."""
-    return moral_spread(dag, node, within, through=dag.latent)
-
-
-def moral_spread(dag: Numbered, start: int, within: int, through: int) -> int:
+def _moral_spread(dag: Numbered, start: int, within: int, through: int) -> int:
+    """What `start` reaches through the families of `within`, passing only nodes in `through`."""
     reached = 1 << start
     todo = [start]
     for node in todo:
@@ -65,7 +65,7 @@ def moral_spread(dag: Numbered, start: int, within: int, through: int) -> int:
     return reached
 
 
-def _posts_in_reach(dag: Numbered, later: int, fence: int, group: Iterable[int]) -> list[int]:
+def _posts_in_reach(dag: Numbered, later: int, fence: int, group: list[int]) -> list[int]:
     """For each node of the group, the nodes of the fence that it reaches without crossing it."""
     reach = [0] * later
     inside = union(dag.ancestors, fence) | dag.ancestors[later]
@@ -74,12 +74,12 @@ def _posts_in_reach(dag: Numbered, later: int, fence: int, group: Iterable[int])
     # Among the fence's ancestors, nodes that are connected reach the same posts.
     left = inside & ~fence & ~(1 << later)
     while left:
-        region = moral_spread(dag, left.bit_length() - 1, inside, through=left)
+        region = _moral_spread(dag, left.bit_length() - 1, inside, through=left)
         for node in members(region & left):
             reach[node] = region & fence
         left &= ~region
     # Any other node reaches what its parents do.
-    for node in range(max(group, default=-1) + 1):
+    for node in range(group[-1] + 1):
         if not inside >> node & 1:
             posts = 0
             for parent in dag.parents[node]:

@@ -2,15 +2,9 @@
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import ancestors, descendants
 from causalkit.graphs.checks import by_name, check_dag, check_question
-from causalkit.graphs.separation import (
-    ancestors,
-    d_connected,
-    descendants,
-    separates,
-    walk,
-    without_arrows_from,
-)
+from causalkit.graphs.separation import d_connected, separates, walk, without_arrows_from
 
 
 def instruments(g: nx.DiGraph, treatment: str, outcome: str) -> list[tuple[str, frozenset[str]]]:
@@ -37,7 +31,7 @@ def instruments(g: nx.DiGraph, treatment: str, outcome: str) -> list[tuple[str, 
     for z in by_name(usable):
         if z in tied_to_outcome:
             w = _nearest_separator(cut, outcome, z, usable - {z})
-            if w is not None and not separates(cut, [z], [treatment], w):
+            if w is not None and not separates(cut, {z}, {treatment}, w):
                 found.append((z, frozenset(w)))
         elif z in tied_to_treatment:
             found.append((z, frozenset()))
@@ -47,8 +41,8 @@ def instruments(g: nx.DiGraph, treatment: str, outcome: str) -> list[tuple[str, 
 def _nearest_separator(g: nx.DiGraph, outcome: str, z: str, usable: set[str]) -> set[str] | None:
     """The minimal separator nearest the outcome: if it cuts z off from the treatment, all do."""
     within = ancestors(g, [outcome, z])
-    fence = walk(g, [outcome], within, usable, goal=[z])
-    if z in fence:
+    reached = set(walk(g, [outcome], within, usable))
+    if z in reached:
         return None
-    fence &= usable
-    return fence & walk(g, [z], within, fence)
+    fence = reached & usable
+    return fence.intersection(walk(g, [z], within, fence))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import causes_first
 from causalkit.graphs.bitsets import as_bits
 from causalkit.graphs.checks import by_name
 
@@ -18,11 +19,11 @@ class Numbered:
     latent: int
 
 
-def numbered(g: nx.DiGraph, causes_first: list[str]) -> Numbered:
+def numbered(g: nx.DiGraph) -> Numbered:
     """Number the nodes by generation and then by name, however the graph was typed."""
     generation: dict[str, int] = {}
-    for node in causes_first:
-        generation[node] = 1 + max(map(generation.__getitem__, g._pred[node]), default=0)
+    for name in causes_first(g):
+        generation[name] = 1 + max([0, *map(generation.__getitem__, g._pred[name])])
     names = sorted(by_name(g), key=generation.__getitem__)
     number = {name: i for i, name in enumerate(names)}
     parents = [[number[parent] for parent in g._pred[name]] for name in names]

@@ -4,8 +4,9 @@ from collections.abc import Container, Set
 
 import networkx as nx
 
-from causalkit.graphs.checks import by_name, check_dag, check_question
-from causalkit.graphs.separation import ancestors, descendants, walk
+from causalkit.graphs.ancestry import causes_first, descendants
+from causalkit.graphs.checks import by_name, check_question
+from causalkit.graphs.separation import walk
 
 
 def find_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[str] | None:
@@ -19,7 +20,6 @@ def find_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[str]
     {'b'}
     """
     check_question(g, treatment, outcome)
-    check_dag(g)
     return minimal_set(g, treatment, outcome, *candidates(g, treatment, outcome))
 
 
@@ -35,22 +35,38 @@ def optimal_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[s
     ['c', 'noise']
     """
     check_question(g, treatment, outcome)
-    check_dag(g)
-    within, allowed = candidates(g, treatment, outcome)
-    nearest = allowed & walk(g, [outcome], within, allowed, treatment)
-    leaks = outcome in walk(g, g._pred[treatment], within, nearest, treatment, goal=[outcome])
-    return None if leaks else nearest
+    return _fence(g, treatment, outcome, *candidates(g, treatment, outcome))
 
 
 def candidates(
-    g: nx.DiGraph, treatment: str, outcome: str, measured: Container[str] | None = None
+    g: nx.DiGraph,
+    treatment: str,
+    outcome: str,
+    measured: Container[str] | None = None,
+    kept: Set[str] = frozenset(),
 ) -> tuple[set[str], set[str]]:
-    """The ancestors of treatment and outcome, and those of them that may be adjusted for."""
-    within = ancestors(g, [treatment, outcome])
-    earlier = within - descendants(g, [treatment]) - {outcome}
-    if measured is None:
-        return within, {node for node in earlier if not g._node[node].get("latent")}
-    return within, {node for node in earlier if node in measured}
+    """The ancestors of treatment, outcome and `kept`, and those that may be adjusted for.
+
+    A cycle anywhere in the graph is refused on the way.
+    """
+    parents, marks = g._pred, g._node
+    within = {treatment, outcome, *kept}
+    allowed = set(kept)
+    for node in filter(within.__contains__, reversed(causes_first(g))):
+        within.update(parents[node])
+        if not marks[node].get("latent") if measured is None else node in measured:
+            allowed.add(node)
+    allowed -= descendants(g, (treatment,), within)
+    allowed.discard(outcome)
+    return within, allowed
+
+
+def _fence(
+    g: nx.DiGraph, treatment: str, outcome: str, within: set[str], allowed: set[str]
+) -> set[str] | None:
+    """The allowed nodes nearest the outcome, or None if a backdoor path slips between them."""
+    reached = set(walk(g, (outcome,), within, allowed, avoid=treatment))
+    return reached & allowed if reached.intersection(g._pred[treatment]) <= allowed else None
 
 
 def minimal_set(
@@ -65,10 +81,16 @@ def minimal_set(
 
     Fence the outcome in with allowed nodes, then keep the posts that the treatment reaches.
     """
-    stop = allowed | kept
-    fence = stop & walk(g, [outcome], within, stop, treatment)
-    reached = walk(g, g._pred[treatment], within, fence, treatment, goal=[outcome])
-    return None if outcome in reached else (fence & reached) - kept
+    fence = _fence(g, treatment, outcome, within, allowed)
+    if not fence:
+        return fence
+    unreached = fence - kept
+    for node in walk(g, g._pred[treatment], within, fence | kept, avoid=treatment):
+        if node in unreached:
+            unreached.remove(node)
+            if not unreached:
+                break
+    return fence - unreached - kept
 
 
 def worth_measuring(g: nx.DiGraph, treatment: str, outcome: str, allowed: set[str]) -> list[str]:
@@ -77,8 +99,8 @@ def worth_measuring(g: nx.DiGraph, treatment: str, outcome: str, allowed: set[st
     The fence goes round the treatment this time, so the answer names its own causes.
     """
     within, possible = candidates(g, treatment, outcome, measured=g)
-    fence = walk(g, g._pred[treatment], within, possible, treatment)
-    if outcome in fence:
+    near = set(walk(g, g._pred[treatment], within, possible, avoid=treatment))
+    if outcome in near:
         return []
-    reached = walk(g, [outcome], within, allowed | (fence & possible), treatment)
-    return by_name((fence & reached & possible) - allowed)
+    missing = (near & possible) - allowed
+    return by_name(missing.intersection(walk(g, [outcome], within, allowed | missing, treatment)))

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Set
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import ancestors
 from causalkit.graphs.checks import by_name
 from causalkit.graphs.paths import Trail, unwind
-from causalkit.graphs.separation import ancestors
 
 
 def open_backdoor_path(

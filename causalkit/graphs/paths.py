@@ -21,7 +21,7 @@ def path_text(g: nx.DiGraph, path: Sequence[str]) -> str:
 
 def list_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str) -> list[list[str]]:
     """The backdoor paths, shortest first and then by name."""
-    links = backdoor_links(g, treatment, outcome)
+    links = _links(g, treatment, outcome)
     trails = list(islice(_trails(links, treatment, outcome), MOST_PATHS + 1))
     if len(trails) > MOST_PATHS:
         raise TooMany(
@@ -31,13 +31,14 @@ def list_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str) -> list[lis
     return sorted(map(unwind, trails), key=lambda path: (len(path), path))
 
 
-def backdoor_links(g: nx.DiGraph, treatment: str, outcome: str) -> dict[str, list[str]]:
+def _links(g: nx.DiGraph, treatment: str, outcome: str) -> dict[str, list[str]]:
     """The nodes that lie on some backdoor path, each with its neighbours among them.
 
     Add a link from outcome to treatment and each path becomes a loop, so these are the nodes
     that share a biconnected component with that link.
     """
-    links = nx.Graph([(treatment, outcome)])
+    links = nx.Graph()
+    links.add_edge(treatment, outcome)
     links.add_edges_from((a, b) for a, b in g.edges() if a != treatment)
     block = next(b for b in nx.biconnected_components(links) if {treatment, outcome} <= b)
     if not g.has_edge(outcome, treatment):

@@ -8,9 +8,10 @@ from collections.abc import Set
 import networkx as nx
 
 from causalkit.graphs.after_treatment import AfterTreatment
+from causalkit.graphs.ancestry import ancestors, descendants
 from causalkit.graphs.bitsets import as_bits
 from causalkit.graphs.cuts import smallest_cut
-from causalkit.graphs.separation import ancestors, descendants, without_arrows_from
+from causalkit.graphs.separation import without_arrows_from
 
 
 def roles(g: nx.DiGraph, after: AfterTreatment) -> dict[str, set[str]]:

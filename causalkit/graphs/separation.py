@@ -6,121 +6,90 @@ x from y exactly when no chain of acquaintances leads from x to y around z (Laur
 Larsen and Leimer 1990). One walk settles that, however many paths there are.
 """
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterator, Set
 
 import networkx as nx
 
-from causalkit.graphs.checks import cycle_error
+from causalkit.graphs.ancestry import ancestors, descendants
 
 
-def ancestors(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
-    """The nodes and everything that causes them."""
-    return _follow(g._pred, nodes)
+def separates(g: nx.DiGraph, x: Set[str], y: Set[str], z: Set[str]) -> bool:
+    """Whether z blocks every path between x and y."""
+    return not _meet(g, x, y, ancestors(g, (*x, *y, *z)), z)
 
 
-def descendants(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
-    """The nodes and everything that they cause."""
-    return _follow(g._succ, nodes)
+def meets_backdoor_criterion(g: nx.DiGraph, treatment: str, outcome: str, z: Set[str]) -> bool:
+    """Whether z holds no descendant of the treatment and blocks every backdoor path."""
+    within = ancestors(g, (treatment, outcome, *z))
+    if z and not z.isdisjoint(descendants(g, (treatment,), within)):
+        return False
+    # A backdoor path is a path from one of the treatment's parents that avoids the treatment.
+    return not _meet(g, g._pred[treatment].keys() - z, {outcome}, within, z, treatment)
 
 
-def _follow(arrows: dict[str, dict], nodes: Iterable[str]) -> set[str]:
-    found = set(nodes)
-    todo = list(found)
-    for node in todo:
-        for other in arrows[node]:
-            if other not in found:
-                found.add(other)
-                todo.append(other)
-    return found
-
-
-def add_ancestors(g: nx.DiGraph, nodes: Iterable[str], found: dict[str, bool]) -> None:
-    """Add the nodes and their ancestors to `found`, refusing a cycle among them.
-
-    A node maps to False while its own ancestors are being explored; to meet it then is a cycle.
-    """
-    parents = g._pred
-    trail = []
-    rest = iter(nodes)
-    while True:
-        for node in rest:
-            if node not in found:
-                if above := parents[node]:
-                    found[node] = False
-                    trail.append((node, rest))
-                    rest = iter(above)
-                    break
-                found[node] = True
-            elif not found[node]:
-                raise cycle_error(g, (step for step, _ in trail))
-        else:
-            if not trail:
-                return
-            node, rest = trail.pop()
-            found[node] = True
+def _meet(
+    g: nx.DiGraph,
+    x: Set[str],
+    y: Set[str],
+    within: Container[str],
+    z: Set[str],
+    avoid: str | None = None,
+) -> bool:
+    """Walk from both ends in step, so that the work is over once the smaller side is explored."""
+    for a, b in zip(walk(g, x, within, z, avoid), walk(g, y, within, z, avoid)):  # noqa: B905
+        if a in y or b in x:
+            return True
+    return False
 
 
 def walk(
     g: nx.DiGraph,
     start: Collection[str],
-    within: Iterable[str],
+    within: Container[str],
     stop: Container[str],
-    treatment: str | None = None,
-    goal: Container[str] = (),
-) -> set[str]:
-    """The nodes reached from `start` through the families of `within`, a set of ancestors.
+    avoid: str | None = None,
+) -> Iterator[str]:
+    """The nodes reached from `start` through the families of `within`, nearest first.
 
-    Nodes in `stop` are reached but not passed. Nor is `treatment`, whose outgoing arrows are
-    thereby ignored. The walk ends early once it has reached a node in `goal`.
+    Nodes in `stop` are reached but not passed, and `avoid` is not even reached.
     """
     parents, children = g._pred, g._succ
-    unvisited = set(within)
-    reached: set = {treatment, *start}
-    todo = list(start)
+    reached = {avoid, *start}
+    opened = set()
+    todo = [*start]
     for node in todo:
-        if node in goal:
-            break
+        yield node
         if node in stop:
             continue
-        for child in (node, *children[node]):
-            if child in unvisited:
-                unvisited.remove(child)
-                for member in (child, *parents[child]):
-                    if member not in reached:
-                        reached.add(member)
-                        todo.append(member)
-    reached.remove(treatment)
-    return reached
+        for parent in parents[node]:
+            if parent not in reached:
+                reached.add(parent)
+                todo.append(parent)
+        for child in children[node]:
+            if child in within:
+                if child not in reached:
+                    reached.add(child)
+                    todo.append(child)
+                # The walk will not go on from this child, so meet its other parents now.
+                if child in stop and child not in opened:
+                    opened.add(child)
+                    for parent in parents[child]:
+                        if parent not in reached:
+                            reached.add(parent)
+                            todo.append(parent)
 
 
-def d_connected(g: nx.DiGraph, node: str, z: set[str]) -> set[str]:
+def d_connected(g: nx.DiGraph, node: str, z: Set[str]) -> set[str]:
     """Every node that z does not d-separate from this one."""
     within = ancestors(g, [node, *z])
-    near = walk(g, [node], within, stop=z) - z
+    near = set(walk(g, [node], within, stop=z)) - z
     below = {child for other in near for child in g._succ[other]} - within
     return near | descendants(g, below)
 
 
 def without_arrows_from(g: nx.DiGraph, nodes: Container[str]) -> nx.DiGraph:
     """A copy in which these nodes cause nothing."""
-    cut = nx.DiGraph((a, b) for a, b in g.edges() if a not in nodes)
+    cut = nx.DiGraph()
     cut.add_nodes_from(g)
+    cut.add_edges_from((a, b) for a, b in g.edges() if a not in nodes)
     return cut
-
-
-def separates(g: nx.DiGraph, x: Collection[str], y: Collection[str], z: set[str]) -> bool:
-    """Whether z blocks every path between x and y."""
-    within: dict[str, bool] = {}
-    add_ancestors(g, (*x, *y, *z), within)
-    return walk(g, x, within, stop=z, goal=set(y)).isdisjoint(y)
-
-
-def meets_backdoor_criterion(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> bool:
-    """Whether z holds no descendant of the treatment and blocks every backdoor path."""
-    within: dict[str, bool] = {}
-    add_ancestors(g, z, within)
-    holds_a_descendant = treatment in within
-    add_ancestors(g, (treatment, outcome), within)
-    if holds_a_descendant:
-        return False
-    return outcome not in walk(g, g._pred[treatment], within, z, treatment, goal=(outcome,))

@@ -25,11 +25,9 @@ def small_separators(dag: Numbered, most: int) -> Iterator[tuple[int, int, int]]
         return
     for earlier, later, separator in minimal_separators(dag):
         if unsettled[later] >> earlier & 1:
-            if separator.bit_count() > 2:
-                smaller = _smallest_separator(
-                    dag, earlier, later, min(most, separator.bit_count() - 1)
-                )
-                separator = smaller or separator
+            to_beat = min(separator.bit_count(), most + 1)
+            if to_beat > 2:  # no single node separates this pair
+                separator = _smallest_separator(dag, earlier, later, to_beat - 1) or separator
             if separator.bit_count() <= most:
                 yield earlier, later, separator
 

@@ -1,11 +1,12 @@
 """Phrases that the explanations share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 import networkx as nx
 
+from causalkit.graphs.ancestry import ancestors, descendants
 from causalkit.graphs.checks import by_name
-from causalkit.graphs.separation import ancestors, descendants
+from causalkit.graphs.paths import path_text
 
 MOST_NAMED = 8
 
@@ -35,6 +36,16 @@ def colliders_on(g: nx.DiGraph, path: Sequence[str]) -> list[str]:
     """The nodes of the path at which two arrowheads meet."""
     triples = zip(path, path[1:], path[2:], strict=False)
     return [node for a, node, b in triples if a in g._pred[node] and b in g._pred[node]]
+
+
+def how_it_opens(g: nx.DiGraph, path: Sequence[str], node: str, z: Set[str]) -> str:
+    """How adding the node to z opened this path, or "" if z alone opens all its colliders."""
+    closed = set(colliders_on(g, path)) - ancestors(g, z)
+    if not closed:
+        return ""
+    if node in closed:
+        return f"opens {path_text(g, path)}, on which it is a collider"
+    return f"opens {path_text(g, path)}, because it descends from the collider {min(closed)}"
 
 
 def why_no_effect(g: nx.DiGraph, treatment: str, outcome: str) -> str:
