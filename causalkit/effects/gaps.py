@@ -66,12 +66,13 @@ def _best_stretch(bins: np.ndarray, t: np.ndarray, needed: float) -> np.ndarray 
     treated_outside, size_outside = t.sum() - treated, len(t) - size
     gain = _best_likelihood(treated, size) + _best_likelihood(treated_outside, size_outside)
     gain -= _best_likelihood(t.sum(), len(t))
+    if gain.max() < needed:
+        return None
     # A side with one arm only is what we are after, so it wins even if another cut is a bit better.
     one_arm = (treated == 0) | (treated == size)
     one_arm |= (treated_outside == 0) | (treated_outside == size_outside)
-    column, best = np.unravel_index((gain * (1 + 0.5 * one_arm)).argmax(), gain.shape)
-    if gain.max() < needed:
-        return None
+    merit = np.where(one_arm & (gain > needed), 1.5 * gain, gain)
+    column, best = np.unravel_index(merit.argmax(), merit.shape)
     return (START[best] <= bins[column]) & (bins[column] < STOP[best])
 
 

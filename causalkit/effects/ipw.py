@@ -4,6 +4,7 @@ import numpy as np
 
 from causalkit.columns import Frame
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
+from causalkit.effects.positivity import OverlapError
 from causalkit.effects.propensity import newton_step, overlapping
 from causalkit.effects.study import Label, Study, read_study
 from causalkit.names import Names
@@ -38,7 +39,9 @@ def ipw(
     weights = normalised_weights(t, e, estimand)
     mean1, mean0 = (weights * t) @ y, (weights * (1 - t)) @ y
 
-    std_error = _std_error(study, e, weights, y - np.where(t == 1, mean1, mean0), estimand)
+    pulls = (2 * t - 1) * weights * (y - np.where(t == 1, mean1, mean0))
+    std_error = _std_error(study, e, weights, pulls, estimand)
+    _check_unmatched(study, pulls[abs(t - e) < 1e-8], std_error)
     return estimate_of(
         study, mean1 - mean0, std_error, estimand, "ipw", degrees_of_freedom(weights)
     )
@@ -57,13 +60,22 @@ def normalised_weights(t: np.ndarray, e: np.ndarray, estimand: str) -> np.ndarra
 
 
 def _std_error(
-    study: Study, e: np.ndarray, weights: np.ndarray, deviations: np.ndarray, estimand: str
+    study: Study, e: np.ndarray, weights: np.ndarray, pulls: np.ndarray, estimand: str
 ) -> float:
-    """Each row moves the estimate twice: by its own outcome, and by its pull on the logit."""
+    """Each row moves the estimate twice: by its own outcome, and by how it shifts the logit."""
     t, design = study.t, study.design
-    direct = (2 * t - 1) * weights * deviations
     log_weight_slope = 1 - t if estimand == "ATT" else e - t  # as the row's log odds rise
-    gradient = design.T @ (direct * log_weight_slope)
+    gradient = design.T @ (pulls * log_weight_slope)
     through_logit = (t - e) * (design @ newton_step(design, e, gradient))
     # As in HC2, a heavy row has drawn its arm's mean towards itself.
-    return float(np.sqrt(np.sum((direct + through_logit) ** 2 / np.maximum(1 - weights, 1e-8))))
+    return float(np.sqrt(np.sum((pulls + through_logit) ** 2 / np.maximum(1 - weights, 1e-8))))
+
+
+def _check_unmatched(study: Study, pulls: np.ndarray, std_error: float) -> None:
+    """No weight can balance a level that only one arm has, so even a rare one may be too much."""
+    if abs(pulls.sum()) > max(std_error, 1e-6 * study.y.std()):
+        raise OverlapError(
+            f"{len(pulls):,} rows have no overlap in {study.treatment!r}, and they move the "
+            "weighted means by more than a standard error; use g_formula, or leave them out with "
+            "trim=0.001."
+        )

@@ -140,6 +140,7 @@ def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
             f"The treatment {column.name!r} has {len(labels):,} different values, not two; keep "
             "two arms and name one with treated=, or give a numeric dose to ols or double_ml."
         )
+    labels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in labels]
     if treated is None and [_spelling(label) for label in labels] == ["0", "1"]:
         treated = 1
     matches = [_spelling(label) == _spelling(treated) for label in labels]
@@ -189,8 +190,8 @@ def _check_controls(study: Study) -> None:
     x, features = study.x, study.encoding.features
     if study.n < len(features) + 3:
         raise ValueError(
-            f"{study.n:,} rows are too few for a treatment and {len(features):,} columns of "
-            "controls; use fewer controls or more rows."
+            f"{study.n:,} rows are too few to adjust for {listing(study.encoding.levels, most=3)}; "
+            "use fewer controls or more rows."
         )
     t, y = ((v - v.mean()) / v.std() for v in (study.t, study.y))
     slopes = np.linalg.solve(x.T @ x, x.T @ t)
