@@ -101,10 +101,16 @@ def measure(a: np.ndarray, b: np.ndarray, freedom: float, *, ordered: bool) -> M
         own += n * (products @ products.T)
     variances, directions = np.linalg.eigh(own)
     r = a @ b.T
-    statistic = freedom * ((r.ravel() @ directions) ** 2 / np.maximum(variances, 1)).sum()
-    trend = freedom * r[0, 0] ** 2 / max(own[0, 0], 1) if ordered else None
+    statistic = freedom * ((r.ravel() @ directions) ** 2 / _larger(variances, degrees / n)).sum()
+    trend = freedom * r[0, 0] ** 2 / _larger(own[0, :1], 1 / n)[0] if ordered else None
     canonical = np.linalg.svd(r, compute_uv=False)[0]
-    return Measure(statistic, degrees, trend, min(canonical, 1), n)
+    return Measure(float(statistic), degrees, trend, min(float(canonical), 1), n)
+
+
+def _larger(own: np.ndarray, products_a_row: float) -> np.ndarray:
+    """The larger of `own` and 1, but fading to 1 where the excess is only sampling noise."""
+    noise = min(2 * products_a_row**0.5, 0.3)
+    return np.maximum(np.minimum(own, 2 * (own - noise) - 1), 1)
 
 
 def p_value(measures: list[Measure]) -> float:

@@ -29,7 +29,8 @@ from causalkit.progress import progress
 MOST_ROWS = 25_000  # in one regression on numbers
 BATCH = 2**21  # claims times rows, worked on at once
 SUSPECT = 0.1  # a p-value that earns a second look
-CONCLUSIVE = 1e-30  # one at which the second look stops
+FEW_CLAIMS = 20  # with more, that p-value shrinks in step
+CONCLUSIVE = 1e-30  # a p-value at which the second look at a long table stops early
 
 
 @dataclass
@@ -67,10 +68,10 @@ def flexible_tests(columns: dict[str, Column], claims: list[Claim], alpha: float
         for claim, look in _first_looks(variables, group).items():
             found[claim] = _evidence(look, claim, columns, variables)
 
-    for claim in progress(_suspects(found, alpha), "Checking violations"):
-        if look := _second_look(variables, claim):
-            p, size, obstacle = _evidence(look, claim, columns, variables)
-            found[claim] = p if p is None else max(p, found[claim][0] or 0), size, obstacle
+    for claim, first_p in progress(_suspects(found, alpha).items(), "Checking violations"):
+        if second := _second_look(variables, claim):
+            p, size, obstacle = _evidence(second, claim, columns, variables)
+            found[claim] = None if p is None else max(p, first_p), size, obstacle
     return [found[claim] for claim in claims]
 
 
@@ -95,28 +96,27 @@ def _first_looks(variables: dict[str, Variable], claims: list[Claim]) -> dict[Cl
     return looks
 
 
-def _suspects(found: dict[Claim, Evidence], alpha: float) -> list[Claim]:
+def _suspects(found: dict[Claim, Evidence], alpha: float) -> dict[Claim, float]:
     """Conditional claims with a small p-value: in a large graph, small enough to survive Holm."""
     level = max(alpha, SUSPECT)
     p_values = {claim: p for claim, (p, _, _) in found.items() if p is not None}
-    level *= 20 / max(sum(p > level for p in p_values.values()), 20)
-    return [claim for claim, p in p_values.items() if p <= level and claim[2]]
+    level *= FEW_CLAIMS / max(sum(p > level for p in p_values.values()), FEW_CLAIMS)
+    return {claim: p for claim, p in p_values.items() if p <= level and claim[2]}
 
 
 def _second_look(variables: dict[str, Variable], claim: Claim) -> Look | None:
     """The claim under a richer regression; `None` if that gives no reason to doubt the first."""
     u, v, names = claim
     given = [variables[z] for z in sorted(names)]
-    look, better = Look(), False
+    look, needed = Look(), False
     for rows, _ in _parts(given, len(variables[u].values)):
         sides = [variables[u].part(rows), variables[v].part(rows)]
-        if fits := refit(sides, [z.part(rows) for z in given]):
-            fit, improved = fits
-            better |= improved
-            look.add({u: fit.left[0], v: fit.left[1]}, fit.regression.freedom, _ordered(*sides))
+        if fit := refit(sides, [z.part(rows) for z in given]):
+            needed |= fit.needed
+            look.add({u: fit.left[0], v: fit.left[1]}, fit.freedom, _ordered(*sides))
         if rows is not None and look.measures and p_value(look.measures) < CONCLUSIVE:
             return None
-    return look if better else None
+    return look if needed else None
 
 
 def _parts(
@@ -149,7 +149,7 @@ def _evidence(
         return p_value(look.measures), strength(look.measures), ""
     for name in claim[:2]:
         if variables[name].levels > 1 and not variables[name].testable:
-            return None, None, f"{name!r} has too few rows in all its levels but one, or in each"
+            return None, None, f"the categories of {name!r} have too few rows to compare"
         if look.fitted and name not in look.varied:
             return nothing_left_of(columns[name])
     return TOO_FEW_ROWS

@@ -1,18 +1,21 @@
 """The partial correlation test. All claims are read off one correlation matrix."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 from scipy.special import fdtrc
 
 from causalkit.columns import Column
+from causalkit.independence.correlations import (
+    BATCH,
+    NOTHING,
+    RIDGE,
+    Correlations,
+    correlations_of,
+)
 from causalkit.independence.evidence import TOO_FEW_ROWS, Claim, Evidence, nothing_left_of
 
-MOST_INDICATORS = 3000  # in the whole matrix
-BATCH = 2**20  # numbers worked on at once
-RIDGE = 1e-13  # on the diagonal, so that collinear columns can be factored
-NOTHING = 1e-10  # a share of a column's variance that is only rounding error
+FEW_CLAIMS = 100  # go in one batch, whatever the sizes of their sets
 
 
 def linear_tests(
@@ -28,136 +31,90 @@ def linear_tests(
     >>> round(r, 3), round(p_value, 3)
     (0.8, 0.2)
     """
-    n = len(columns[claims[0][0]].values)
-    places = _places(columns, n)
-    matrix = _correlation_matrix(columns, places, n)
-    numbers = {name: at[0] for name, at in places.items() if columns[name].levels is None}
-    if len(numbers) == len(columns):
-        return _test_numbers(matrix, n, columns, numbers, claims)
-
-    plain = [claim for claim in claims if numbers.keys() >= {*claim[:2], *claim[2]}]
-    done = dict(
-        zip(
-            plain, zip(*_test_numbers(matrix, n, columns, numbers, plain), strict=True), strict=True
-        )
-    )
-    results = [done.get(c) or _test_categories(matrix, n, columns, places, c) for c in claims]
+    table = correlations_of(columns)
+    categories = {name for name, column in columns.items() if column.levels is not None}
+    if not categories:
+        return _test_numbers(table, columns, claims)
+    plain = [(u, v, given) for u, v, given in claims if categories.isdisjoint((u, v, *given))]
+    tested = zip(*_test_numbers(table, columns, plain), strict=True) if plain else ()
+    done = dict(zip(plain, tested, strict=True))
+    results = [done.get(claim) or _test_categories(table, columns, claim) for claim in claims]
     return [r for r, _ in results], [evidence for _, evidence in results]
 
 
-def _places(columns: dict[str, Column], n: int) -> dict[str, range]:
-    """Where each column stands in the matrix. Categories with too many levels get no place."""
-    places, start, room = {}, 0, min(MOST_INDICATORS, 10**12)
-    for column in sorted(columns.values(), key=lambda column: len(column.levels or ())):
-        width = max(len(column.levels or ()) - 1, 1)
-        room -= width - 1
-        if room >= 0 and (width == 1 or width <= n / 2):
-            places[column.name] = range(start, start + width)
-            start += width
-    return places
-
-
-def _correlation_matrix(columns: dict[str, Column], places: dict[str, range], n: int) -> np.ndarray:
-    """Correlations of numbers and indicators, and a last row of zeros to pad short sets with."""
-    size = sum(map(len, places.values())) + 1
-    step = max(BATCH // size, 2048)
-    products, sums = np.zeros((size, size)), np.zeros(size)
-    for start in range(0, n, step):
-        block = np.zeros((size, min(step, n - start)))
-        for name, at in places.items():
-            values = columns[name].values
-            if columns[name].levels is None:  # any value near the data keeps the sums accurate
-                np.subtract(values[start : start + step], values[0], out=block[at.start])
-            else:
-                block[at] = values[start : start + step] == np.arange(1, len(at) + 1)[:, None]
-        products += block @ block.T
-        sums += block.sum(axis=1)
-    products -= sums[:, None] * (sums / n)
-    spread = np.sqrt(products.diagonal())
-    spread[spread == 0] = 1
-    return products / spread / spread[:, None]
-
-
-def _factor(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Cholesky factors of submatrices. Each row is a column regressed on those before it."""
-    ridge = RIDGE * np.eye(rows.shape[-1])
-    return np.linalg.cholesky(matrix[rows[..., :, None], rows[..., None, :]] + ridge)
-
-
-def _batches(
-    numbers: dict[str, int], claims: list[Claim]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Claims of like size, each as the places of its conditioning set, u and v."""
-    place = numbers.__getitem__
-    sets: dict[frozenset[str], int] = {}
-    which = np.array([sets.setdefault(given, len(sets)) for _, _, given in claims], dtype=int)
-    u = np.array([numbers[claim[0]] for claim in claims], dtype=int)
-    v = np.array([numbers[claim[1]] for claim in claims], dtype=int)
-    members = np.fromiter(chain.from_iterable(sorted(map(place, given)) for given in sets), int)
-    sizes = np.fromiter(map(len, sets), int)
-    starts = sizes.cumsum() - sizes
-    for size in set(sizes.tolist()):
-        alike = np.flatnonzero(sizes[which] == size)
-        step = BATCH // (size + 2) ** 2 + 1
-        for start in range(0, len(alike), step):
-            at = alike[start : start + step]
-            given = members[starts[which[at], None] + np.arange(size)]
-            yield at, np.column_stack([given, u[at], v[at]])
-
-
 def _test_numbers(
-    matrix: np.ndarray,
-    n: int,
-    columns: dict[str, Column],
-    numbers: dict[str, int],
-    claims: list[Claim],
+    table: Correlations, columns: dict[str, Column], claims: list[Claim]
 ) -> tuple[list[float | None], list[Evidence]]:
-    """Claims that name only numbers, in batches."""
-    left_u, shared, own_v, freedom = np.empty((4, len(claims)))
-    for at, rows in _batches(numbers, claims):
-        factor = _factor(matrix, rows)
-        pivots = factor.diagonal(axis1=1, axis2=2) ** 2
-        left_u[at], own_v[at], shared[at] = pivots[:, -2], pivots[:, -1], factor[:, -1, -2]
-        freedom[at] = n - 2 - (pivots[:, :-2] > NOTHING).sum(axis=1)
+    """Claims that name only numbers, many at a time."""
+    found = np.empty((4, len(claims)))
+    for batch, places in _batches(table, claims):
+        factor = table.factor(places)
+        left = factor.diagonal(axis1=1, axis2=2) ** 2
+        rank = (left[:, :-2] > NOTHING).sum(axis=1)
+        found[:, batch] = left[:, -2], factor[:, -1, -2], left[:, -1], table.n - 2 - rank
+    left_u, shared, own_v, freedom = found
     left_v = shared**2 + own_v
     r = shared / np.sqrt(left_v)
     p = fdtrc(1, freedom, freedom * shared**2 / own_v)
 
     correlations = r.tolist()
     evidence: list[Evidence] = list(zip(p.tolist(), abs(r).tolist(), [""] * len(r), strict=True))
-    for i in np.flatnonzero((np.minimum(left_u, left_v) < NOTHING) | (freedom < 1)):
-        fixed = columns[claims[i][0 if left_u[i] < NOTHING else 1]]
+    for i in ((np.minimum(left_u, left_v) < NOTHING) | (freedom < 1)).nonzero()[0]:
+        fixed = columns[claims[i][0] if left_u[i] < NOTHING else claims[i][1]]
         correlations[i] = None
         evidence[i] = TOO_FEW_ROWS if freedom[i] < 1 else nothing_left_of(fixed)
     return correlations, evidence
 
 
+def _batches(
+    table: Correlations, claims: list[Claim]
+) -> Iterator[tuple[slice | np.ndarray, np.ndarray]]:
+    """Which claims go together, and for each the places of its conditioning set, u and v."""
+    place = {name: at.start for name, at in table.places.items()}
+    numbers: dict[frozenset[str], int] = {}
+    set_of = np.array([numbers.setdefault(given, len(numbers)) for _, _, given in claims])
+    sets = [sorted([place[name] for name in given]) for given in numbers]
+    widest = max(map(len, sets))
+    padded = np.array([[-1] * (widest - len(given)) + given for given in sets], dtype=np.int32)
+    sides = np.array([[place[c[0]] for c in claims], [place[c[1]] for c in claims]]).T
+    if len(claims) <= FEW_CLAIMS:
+        yield slice(None), np.concatenate([padded[set_of], sides], axis=1)
+        return
+    sizes = np.array([len(given) for given in sets])[set_of]
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        step = BATCH // (size + 2) ** 2 + 1
+        for batch in (alike[start : start + step] for start in range(0, len(alike), step)):
+            yield batch, np.hstack([padded[set_of[batch], widest - size :], sides[batch]])
+
+
 def _test_categories(
-    matrix: np.ndarray, n: int, columns: dict[str, Column], places: dict[str, range], claim: Claim
+    table: Correlations, columns: dict[str, Column], claim: Claim
 ) -> tuple[float | None, Evidence]:
     """One claim that names a category."""
     u, v, given = claim
     for name in (u, v, *sorted(given)):
-        if name not in places:
+        if name not in table.places:
             return None, (None, None, f"{name!r} has too many categories")
-    z = sorted(at for name in given for at in places[name])
-    factor = _factor(matrix, np.array([*z, *places[u], *places[v]]))
-    freedom = n - 1 - np.count_nonzero(factor.diagonal()[: len(z)] ** 2 > NOTHING)
-    sides = []
-    for name, left in zip(
-        (u, v), np.split(factor[len(z) :, len(z) :], [len(places[u])]), strict=True
-    ):
-        _, sizes, directions = np.linalg.svd(left, full_matrices=False)
-        if sizes[0] ** 2 < NOTHING:
-            return None, nothing_left_of(columns[name])
-        sides.append(directions[sizes**2 >= NOTHING])
-    canonical = np.linalg.svd(sides[0] @ sides[1].T, compute_uv=False).clip(max=1)
-    few, many = sorted(map(len, sides))
-    if freedom < few + many:
+    z = sorted(place for name in given for place in table.places[name])
+    factor = table.factor(np.array([*z, *table.places[u], *table.places[v]]))
+    freedom = table.n - 1 - np.count_nonzero(factor.diagonal()[: len(z)] ** 2 > NOTHING)
+    a, b = map(_directions, np.split(factor[len(z) :, len(z) :], [len(table.places[u])]))
+    few, many = sorted([len(a), len(b)])
+    if freedom < max(few + many, 2):
         return None, TOO_FEW_ROWS
-    trace, df = (canonical**2).sum(), (few * many, few * (freedom - many))
-    p = fdtrc(*df, trace / max(few - trace, RIDGE) * df[1] / df[0])
-    strength = float(canonical[0])
+    if not few:
+        return None, nothing_left_of(columns[v if len(a) else u])
+
+    canonical = np.linalg.svd(a @ b.T, compute_uv=False).clip(max=1)
+    pillai, above, below = (canonical**2).sum(), few * many, few * (freedom - many)
+    p = fdtrc(above, below, pillai / max(few - pillai, RIDGE) * below / above)
     both_numbers = columns[u].levels is None and columns[v].levels is None
-    r = float(np.copysign(strength, factor[-1, -2])) if both_numbers else None
-    return r, (float(p), strength, "")
+    r = float(np.copysign(canonical[0], factor[-1, -2])) if both_numbers else None
+    return r, (float(p), float(canonical[0]), "")
+
+
+def _directions(residuals: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of what is more than rounding error in the residuals."""
+    _, sizes, directions = np.linalg.svd(residuals, full_matrices=False)
+    return directions[sizes**2 >= NOTHING]

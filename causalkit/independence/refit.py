@@ -1,8 +1,9 @@
-"""A richer regression for one claim, built from what the first one misses in its two sides."""
+"""A richer regression for one claim, built from what the plain one misses in its two sides."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from causalkit.independence.covariance import features, unexplained
 from causalkit.independence.jumps import cut_at_jumps
@@ -11,56 +12,56 @@ from causalkit.independence.variables import Variable, standardise
 
 LEADING = 3  # the features of each side that guide the search
 BETTER_FIT = 1  # standard errors beyond what useless terms would explain
+BETTER_SCALE = 0.1  # of a feature's variance
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A regression, the features of the two sides under it, and what it leaves of them."""
+class Refit:
+    """What is left of each side's features, and whether the plain regression fell short.
 
-    regression: Regression
-    features: list[np.ndarray]
-    left: list[np.ndarray]
-
-
-def refit(sides: list[Variable], given: list[Variable]) -> tuple[Fit, bool] | None:
-    """The best fit to be had, and whether it improves on the first for both sides.
-
-    If either side was fitted well the first time, the first test was valid, and has more power.
+    If it did not, its test was valid, and has the more power.
     """
-    n = len(sides[0].values)
-    plain = regression_on(given, n)
+
+    left: list[np.ndarray]
+    freedom: float
+    needed: bool
+
+
+def refit(sides: list[Variable], given: list[Variable]) -> Refit | None:
+    """The best fit to be had of u and v; `None` if the rows are too few for any."""
+    plain = regression_on(given, len(sides[0].values))
     if plain is None:
         return None
-    first = _fit(sides, plain)
-    if not (len(plain.terms) and all(map(len, first.left))):
-        return first, False
+    blocks = features(sides, plain)
+    left = unexplained(blocks, plain)
+    if not (len(plain.terms) and all(map(len, left))):
+        return Refit(left, plain.freedom, needed=False)
 
-    leading = np.concatenate([rows[:LEADING] for rows in first.left])
-    indexes = _indexes(sides, first) if len(given) > 1 else []
-    cuts = [cut for z in given if not z.levels and (cut := cut_at_jumps(z.values, leading))]
-    # A missed curve can pass for a staircase, so the regression without the cuts competes too.
-    options = [
-        (rich, (rich.residuals(leading) ** 2).sum(axis=1))
-        for variables in ([given, given + cuts] if cuts else [given])
-        if (rich := regression_on(variables, n, rich=True, indexes=indexes))
-    ]
-    if not options:
-        return first, False
-    best, shares_left = min(options, key=lambda option: option[1].sum() / option[0].freedom)
-    each_side = np.split(shares_left, [len(first.left[0][:LEADING])])
-    return _fit(sides, best), all(_beyond_chance(min(side), plain, best) for side in each_side)
+    leading = np.concatenate([rows[:LEADING] for rows in left])
+    indexes = _indexes(sides, blocks, plain) if len(given) > 1 else []
+    rich = _richer(given, indexes, leading) or plain
+    shares = np.split((rich.residuals(leading) ** 2).sum(axis=1), [len(left[0][:LEADING])])
+    # One side that was fitted well is enough for a valid test.
+    both_improved = all(_beyond_chance(side.min(), plain, rich) for side in shares)
+    best, rescaled = zip(*(_on_best_scale(x, rich) for x in sides), strict=True)
+    return Refit(unexplained(list(best), rich), rich.freedom, both_improved or any(rescaled))
 
 
-def _fit(sides: list[Variable], regression: Regression) -> Fit:
-    blocks = features(sides, regression)
-    return Fit(regression, blocks, unexplained(blocks, regression))
-
-
-def _indexes(sides: list[Variable], fit: Fit) -> list[Variable]:
+def _indexes(sides: list[Variable], blocks: list[np.ndarray], plain: Regression) -> list[Variable]:
     """Fitted means, spreads and chances. Curves of these capture links such as exp and logit."""
-    pairs = zip(sides, fit.features, strict=True)
+    pairs = zip(sides, blocks, strict=True)
     rows = np.concatenate([own[:LEADING] if x.levels else [x.values, own[1]] for x, own in pairs])
-    return [Variable(standardise(fitted)) for fitted in rows - fit.regression.residuals(rows)]
+    return [Variable(standardise(fitted)) for fitted in rows - plain.residuals(rows)]
+
+
+def _richer(given: list[Variable], indexes: list[Variable], left: np.ndarray) -> Regression | None:
+    """With or without cuts at jumps, whichever fits better: a curve can pass for a staircase."""
+    cuts = [cut for z in given if not z.levels and (cut := cut_at_jumps(z.values, left))]
+    n, options = left.shape[1], [given, given + cuts] if cuts else [given]
+    fits = [fit for z in options if (fit := regression_on(z, n, rich=True, indexes=indexes))]
+    if len(fits) == 1:
+        return fits[0]
+    return min(fits, key=lambda fit: (fit.residuals(left) ** 2).sum() / fit.freedom, default=None)
 
 
 def _beyond_chance(share_left: float, plain: Regression, rich: Regression) -> bool:
@@ -68,3 +69,21 @@ def _beyond_chance(share_left: float, plain: Regression, rich: Regression) -> bo
     extra = max(plain.freedom - rich.freedom, 1)
     error = np.sqrt(2 * extra * rich.freedom / plain.freedom)
     return plain.freedom * (1 - share_left) > extra + BETTER_FIT * error
+
+
+def _on_best_scale(x: Variable, regression: Regression) -> tuple[np.ndarray, bool]:
+    """The features of `x`; or, with True, those of its normal scores, if they are freer of the set.
+
+    They are where causes multiply, as they often do for money: it is like taking logarithms.
+    """
+    if x.levels:
+        return features([x], regression)[0], False
+    _, codes, counts = np.unique(x.values, return_inverse=True, return_counts=True)
+    scores = Variable(standardise(ndtri((counts.cumsum() - counts / 2) / len(codes))[codes]))
+    own, other = features([x, scores], regression)
+    if not (len(own) and len(other)):
+        return own[:0], True
+    rows = np.concatenate([own, other])
+    free = regression.residuals(rows).var(axis=1) / rows.var(axis=1).clip(min=1e-12)
+    better = free[len(own) :].sum() > free[: len(own)].sum() + BETTER_SCALE
+    return (other, True) if better else (own, False)

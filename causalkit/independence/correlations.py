@@ -1,0 +1,65 @@
+"""One correlation matrix of numbers and category indicators, and regressions read off it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from causalkit.columns import Column
+
+MOST_INDICATORS = 3000  # in the whole matrix
+BATCH = 2**20  # numbers worked on at once
+RIDGE = 1e-13  # on the diagonal, so that collinear columns can be factored
+NOTHING = 1e-10  # a share of a column's variance that is only rounding error
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """The correlations in `n` rows. The matrix ends with a constant, to pad short sets with."""
+
+    matrix: np.ndarray
+    places: dict[str, range]  # a category with too many levels has none
+    n: int
+
+    def factor(self, places: np.ndarray) -> np.ndarray:
+        """Cholesky factors of submatrices: each row is one column, regressed on those before it.
+
+        A squared diagonal entry is the share of that column's variance that is left.
+        """
+        ridge = RIDGE * np.eye(places.shape[-1])
+        return np.linalg.cholesky(self.matrix[places[..., :, None], places[..., None, :]] + ridge)
+
+
+def correlations_of(columns: dict[str, Column]) -> Correlations:
+    """Summed over blocks of rows, so that a long table is never copied whole."""
+    n = len(next(iter(columns.values())).values)
+    places = _places(columns, n)
+    size = sum(map(len, places.values())) + 1
+    step = max(BATCH // size, 2048)
+    products = np.zeros((size, size))
+    for start in range(0, n, step):
+        block = np.empty((size, min(step, n - start)))
+        block[-1] = 1
+        for name, at in places.items():
+            values = columns[name].values
+            if columns[name].levels is None:  # any origin among the data keeps the sums accurate
+                np.subtract(values[start : start + step], values[0], out=block[at.start])
+            else:
+                block[at] = values[start : start + step] == np.arange(1, len(at) + 1)[:, None]
+        products += block @ block.T
+    sums = products[-1]
+    products -= sums[:, None] * (sums / n)
+    spread = np.sqrt(products.diagonal())
+    spread[spread == 0] = 1
+    return Correlations(products / spread / spread[:, None], places, n)
+
+
+def _places(columns: dict[str, Column], n: int) -> dict[str, range]:
+    """One place for a number, and for a category one for each level but the first."""
+    places, start, room = {}, 0, MOST_INDICATORS
+    for column in sorted(columns.values(), key=lambda column: len(column.levels or ())):
+        width = max(len(column.levels or ()) - 1, 1)
+        room -= width - 1
+        if room >= 0 and (width == 1 or width <= n / 2):
+            places[column.name] = range(start, start + width)
+            start += width
+    return places
