@@ -1,0 +1,157 @@
+"""The process in which a student's code runs. `sandbox.py` starts it and watches it.
+
+It is given code and arguments, and writes down plain values. It never loads the solutions or the
+further checks, so it holds no expected answer and no score.
+
+Importing the libraries takes far longer than a submission does. So on Linux one process imports
+them and forks a fresh copy of itself for each job; it never reads a job or an answer itself.
+"""
+
+import ast
+import contextlib
+import gc
+import importlib
+import json
+import os
+import pickle
+import random
+import sys
+import types
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbook.exercises.exercise import Outcome, attempt, describe_error
+
+JOB, RESULTS, SCRATCH = "job.pickle", "results.jsonl", "scratch"
+INSTRUCTOR = os.path.join(os.path.dirname(os.path.realpath(__file__)), "")
+
+
+def serve(fork: bool, libraries: list[str]) -> None:
+    """Do the job in each folder that is named on standard input."""
+    with contextlib.redirect_stdout(sys.stderr):
+        for library in libraries:
+            importlib.import_module(library)
+    gc.freeze()  # or each copy would walk through all that was imported
+    for line in sys.stdin:
+        if fork and os.fork():
+            os.wait()
+            continue
+        try:
+            do_job(Path(json.loads(line)))
+        finally:
+            os._exit(0)
+
+
+def do_job(folder: Path) -> None:
+    """Take each step, a cell to run or a function to call, and write down what came of it."""
+    student, steps, limits = pickle.loads((folder / JOB).read_bytes())
+    module = sys.modules["submission"] = types.ModuleType("submission")
+    namespace = vars(module)
+    namespace.update(
+        __file__=str(folder / SCRATCH / "exercises.py"),
+        display=print,
+        get_ipython=lambda: _Shell(namespace),
+    )
+    with open(folder / RESULTS, "a", encoding="ascii") as results:
+        _confine(folder / SCRATCH, limits)
+        for number, (kind, *details) in enumerate(steps):
+            random.seed(0)
+            np.random.seed(0)
+            if kind == "cell":
+                outcome = _run_cell(namespace, student, *details)
+            else:
+                outcome = attempt(namespace, details[0], pickle.loads(details[1]))
+            results.write(json.dumps([number, asdict(outcome)]) + "\n")
+            results.flush()
+
+
+def _confine(scratch: Path, limits: dict[str, int]) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        if os.getpgrp() != os.getpid():
+            os.setsid()  # so that whatever the code starts can be ended with it
+        for name, limit in limits.items():
+            with contextlib.suppress(ValueError, OSError):  # already lower, or not on this system
+                resource.setrlimit(getattr(resource, name), (limit, limit))
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(["TMPDIR", "TEMP", "WORKBOOK_FIGURES"], str(scratch)))
+    print(os.getpid(), flush=True)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    sys.addaudithook(_keep_out)
+
+
+def _keep_out(event: str, args: tuple[Any, ...]) -> None:
+    """Refuse Python's own ways of opening or importing the solutions. A fence, not a wall."""
+    if event == "open" and isinstance(args[0], str | bytes | os.PathLike):
+        path = os.fsdecode(args[0])
+        if "instructor" in path and os.path.realpath(path).startswith(INSTRUCTOR):
+            raise PermissionError("the instructor's files are not open to submissions")
+
+
+def _run_cell(
+    namespace: dict[str, Any], student: str, place: str, code: str, first_line: int, whole: bool
+) -> Outcome:
+    """Run a cell. The outcome's value is the STUDENT_ID that the cell set, if it set one.
+
+    An exercise's cell runs `whole`, and stops at an error. Any other cell carries on, so that one
+    import that fails does not cost every exercise.
+    """
+    try:
+        statements = _parse(code, first_line).body
+    except SyntaxError as error:
+        return Outcome(error=f"Syntax error at line {error.lineno}: {error.msg}")
+    claimed, errors = None, []
+    for statement in statements:
+        before = namespace.get("STUDENT_ID")
+        try:
+            exec(compile(ast.Module([statement], []), place, "exec"), namespace)
+        except BaseException as error:
+            errors.append(describe_error(error))
+            if whole:
+                break
+        if namespace.get("STUDENT_ID") is not before:
+            claimed, namespace["STUDENT_ID"] = str(namespace.get("STUDENT_ID"))[:100], student
+    return Outcome(claimed, errors[0] if errors else "")
+
+
+def _parse(code: str, first_line: int) -> ast.Module:
+    padding = "\n" * (first_line - 1)
+    try:
+        return ast.parse(padding + code)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+        return ast.parse(padding + TransformerManager().transform_cell(code))
+
+
+class _Shell:
+    """Stands in for IPython: Python under a magic such as %time is run, and nothing else is."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+
+    def run_line_magic(self, magic: str, line: str) -> Any:
+        if magic != "time":
+            return None
+        if isinstance(ast.parse(line).body[0], ast.Expr):
+            return eval(line, self.namespace)
+        return exec(line, self.namespace)
+
+    def run_cell_magic(self, magic: str, line: str, cell: str) -> None:
+        if magic in ("time", "capture", "prun"):
+            exec(compile(_parse(cell, 2), f"%%{magic}", "exec"), self.namespace)
+
+    def system(self, command: str) -> list[str]:
+        return []
+
+    getoutput = system
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1] == "fork", sys.argv[2:])

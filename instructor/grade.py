@@ -1,0 +1,81 @@
+"""Grade a folder of submissions: python -m instructor.grade day14 DIR --out grades.csv"""
+
+import argparse
+import glob
+import sys
+from pathlib import Path
+
+import joblib
+
+from instructor.grading import grade_class
+from instructor.reports import score_table, write_gradebook, write_reports
+from instructor.sandbox import Limits
+from instructor.submissions import read_class
+from workbook.exercises import DAYS
+
+ON_WINDOWS = (
+    "On Windows, the files and the processes that a submission makes are not limited. "
+    "See docs/instructors.md for grading in a container."
+)
+
+
+def grade(
+    day: str, folder: Path, out: Path, roster: Path | None, limits: Limits, jobs: int
+) -> None:
+    """Write the gradebook to `out`, and the reports to a folder beside it."""
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is not a folder; name the one that holds the submissions.")
+    if out.suffix.lower() != ".csv" or out.is_dir():
+        raise ValueError(f"--out must name a .csv file, such as grades.csv, not {out}.")
+    reports = {each: out.with_name(f"{out.stem}-{each}") for each in DAYS}
+    ours = [out, *reports.values(), *out.parent.glob(f"{glob.escape(out.stem)}.old*")]
+    names = roster.read_text(encoding="utf-8-sig").splitlines() if roster else []
+    submissions = read_class(folder, day, names, skip=[*ours, *filter(None, [roster])])
+    if not submissions:
+        raise ValueError(f"{folder} is empty; put a file or a folder for each student in it.")
+    reports[day].mkdir(parents=True, exist_ok=True)  # fail now, if at all, and not after the wait
+
+    print(f"Grading {len(submissions)} in {folder} ...", flush=True)
+    results = grade_class(day, submissions, limits, min(jobs, len(submissions)))
+    kept = write_gradebook(out, day, results)
+    write_reports(reports[day], day, results)
+
+    print(*score_table(day, results), sep="\n")
+    print(f"\nGrades: {out} ({sum(bool(result.notes) for result in results)} with notes to read)")
+    print(f"Feedback, written answers and this summary: {reports[day]}")
+    if kept:
+        print(f"The earlier {out.name} was different, and is now {kept.name}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        "python -m instructor.grade",
+        description="Grade a day's exercises for a whole class.",
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    add = parser.add_argument
+    add("day", choices=DAYS)
+    add("folder", type=Path, help="holds STUDENT.py, STUDENT.ipynb or STUDENT/ for each student")
+    add("--out", type=Path, default="grades.csv", help="the gradebook")
+    add("--roster", type=Path, help="a text file of ids, one a line, so that absentees get a row")
+    add("--seconds", type=float, default=Limits.seconds, help="CPU time for one cell or call")
+    add("--megabytes", type=int, default=Limits.megabytes, help="memory for one submission")
+    add("--jobs", type=int, default=joblib.cpu_count(), help="submissions to run at once")
+    given = parser.parse_args(arguments)
+    if not (0 < given.seconds <= 3600 and given.megabytes >= 500 and given.jobs > 0):
+        parser.error("--seconds must be 0 to 3600, --megabytes 500 or more, and --jobs 1 or more.")
+    if sys.platform == "win32":
+        print(ON_WINDOWS, file=sys.stderr)
+    limits = Limits(given.seconds, given.megabytes)
+    try:
+        grade(given.day, given.folder, given.out, given.roster, limits, given.jobs)
+    except UnicodeDecodeError:
+        parser.error(f"{given.roster} is not UTF-8 text; save it as that.")
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+    except KeyboardInterrupt:
+        sys.exit("Stopped before the end; no grades were written.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,354 @@
+# %% [markdown]
+# # Day 15 exercises
+#
+# Each exercise is a function. Write its body, and keep its name. In the notebook, run its cell to
+# see **passed**, **failed** or **not tried**, with a hint. In the module, run
+# `python -m day15.exercises`. A star marks a warm-up, and three stars a hard one.
+#
+# - Use `causalkit`, NumPy, polars, networkx, statsmodels and scikit-learn as you like. Add cells
+#   and helper functions, but keep them in this file: it is all that you hand in.
+# - `example("three_questions", 1)` gives the arguments of a function's first example, to play with.
+#   The grader tries others, so solve the problem and not the example.
+# - Lists, tuples and sets are all fine, in any order. Do not round numbers.
+#
+# First, put your student id between the quotes. The last exercise is made from it.
+
+# %%
+# ruff: noqa: F401
+import itertools
+
+import networkx as nx
+import numpy as np
+import polars as pl
+
+from causalkit.dags import draw_dag, is_valid_adjustment, make_dag, minimal_adjustment_sets
+from causalkit.effects import g_formula, ols
+from causalkit.validation import check_dseparation_implications
+from workbook.exercises import example, own_case, self_check
+
+STUDENT_ID = "instructor"
+
+check = self_check("day15", globals())
+
+# %% [markdown]
+# ## 1. Three questions for an oracle ★
+#
+# *After 15.1. 1 point.*
+#
+# For one afternoon you can see both of every customer's potential outcomes. `table` has their
+# orders without the email (`y0`) and with it (`y1`), and whether they really got it (`email`).
+# The director of marketing has three questions. She wants **totals**, in orders, and each is a
+# comparison with what really happened.
+#
+# - `"stop"`: how many orders would we have lost by sending no email at all?
+# - `"extend"`: how many would we have gained by sending it to everyone?
+# - `"cherry_pick"`: how many would we have gained by sending it to just the right people?
+#
+# The email annoys some customers, so an answer may be negative. Which question is the ATT's?
+
+
+# %%
+def three_questions(table):
+    """A dict with a number for each of "stop", "extend" and "cherry_pick"."""
+    never, always = table["y0"].to_numpy(), table["y1"].to_numpy()
+    happened = np.where(table["email"].to_numpy() == 1, always, never).sum()
+    return {
+        "stop": happened - never.sum(),
+        "extend": always.sum() - happened,
+        "cherry_pick": np.maximum(never, always).sum() - happened,
+    }
+
+
+check("three_questions")
+
+# %% [markdown]
+# ## 2. The lucky outage ★★
+#
+# *After 15.1. 2 points.*
+#
+# The oracle has gone, but you have had a stroke of luck. Marketing put its favourite customers on a
+# list (`on_list`), and then a server fault dropped some of their emails, completely at random.
+# Nobody off the list got one. `table` has `on_list`, `email` and `orders`.
+#
+# The dashboard shows the naive difference: the mean orders of those who got the email, less the
+# mean of all who did not. Split it into the ATT and the selection bias, with no `y0` to look at.
+
+
+# %%
+def split_the_gap(table):
+    """A dict with a number for each of "att" and "selection_bias"."""
+    emailed = table.filter(email=1)["orders"].mean()
+    stand_ins = table.filter(on_list=1, email=0)["orders"].mean()
+    unemailed = table.filter(email=0)["orders"].mean()
+    return {"att": emailed - stand_ins, "selection_bias": stand_ins - unemailed}
+
+
+check("split_the_gap")
+
+# %% [markdown]
+# ## 3. Next quarter's coupons ★★
+#
+# *After 15.2. 2 points.*
+#
+# Who got last quarter's coupon depended on their `segment` and on chance, nothing else. The raw
+# rows have been deleted. You have `cells`, with a row for each `segment` and `coupon` (0 or 1): its
+# number of `customers`, and their mean `spend`. A cell with nobody in it has no row.
+#
+# Marketing brings a `plan`, such as `{"new": 0.5, "regular": 0, "vip": 1}`: the share of each
+# segment that is to get a coupon, by lottery. What would the same customers spend under that plan,
+# on average? The adjustment formula answers this for "everyone" and for "no one". Stretch it.
+#
+# If the data cannot say, return `"impossible"`.
+
+
+# %%
+def spend_under_plan(cells, plan):
+    """The mean spend of all customers, or "impossible"."""
+    dollars = 0
+    for segment, share in plan.items():
+        rows = cells.filter(segment=segment)
+        spend_by_arm = dict(zip(rows["coupon"], rows["spend"], strict=True))
+        for arm, chance in [(1, share), (0, 1 - share)]:
+            if chance > 0 and arm not in spend_by_arm:
+                return "impossible"
+            dollars += rows["customers"].sum() * chance * spend_by_arm.get(arm, 0)
+    return dollars / cells["customers"].sum()
+
+
+check("spend_under_plan")
+
+# %% [markdown]
+# ## 4. Seven columns, one regression ★★
+#
+# *After 15.3. 3 points.*
+#
+# Some customers installed NorthMart's app in April. You want its total effect on their spending in
+# May. A colleague would "throw in everything". Here is all there is to know about each column.
+#
+# - **city.** The app was advertised mostly in cities, where people also spend more.
+# - **alerts.** How many of the app's price alerts they opened in May. Alerts tempt people to buy.
+# - **flyer.** Whether they take the paper flyer, which sells nothing, but had the app's QR code on
+#   it. Thrifty people take it, and thrifty people spend less. Thrift is not measured.
+# - **phone.** The app installs more easily on a new phone. Phones have no other link to spending.
+# - **points.** Loyalty points earned in May, about one for each dollar spent.
+# - **forum.** Whether they joined the online forum last year. It changes nobody's behaviour. It
+#   attracts gadget lovers, who install every app, and keen cooks, who spend a lot. Neither taste
+#   is measured.
+# - **household.** Large households spend far more, and are no more likely to install the app.
+#
+# Give each column a label, supposing that the needed ones are in the regression:
+#
+# - `"needed"`: leaving it out biases the estimate.
+# - `"harmful"`: putting it in biases the estimate.
+# - `"sharpens"`: no bias either way, and putting it in narrows the interval.
+# - `"blurs"`: no bias either way, and putting it in widens the interval.
+
+
+# %%
+def sort_the_controls():
+    """A dict with a label for each of the seven columns."""
+    return {
+        "city": "needed",
+        "alerts": "harmful",
+        "flyer": "needed",
+        "phone": "blurs",
+        "points": "harmful",
+        "forum": "harmful",
+        "household": "sharpens",
+    }
+
+
+check("sort_the_controls")
+
+# %% [markdown]
+# ## 5. Shopping for controls ★★★
+#
+# *After 15.3. 2 points.*
+#
+# You have a table with only the treatment and the outcome. A data broker will sell you more
+# columns: `prices` maps those on sale to dollars, a dozen at most. There is a catch. Whoever
+# exported your table kept only the rows with one value of each column in `filtered_on`, and the
+# other rows are gone. (Those columns come before the treatment. The list may be empty.)
+#
+# What is the **cheapest** set to buy, so that the backdoor criterion holds for the customers who
+# are left? If no purchase will do, return `"impossible"`.
+
+
+# %%
+def cheapest_controls(g, treatment, outcome, prices, filtered_on):
+    """The set of columns to buy, or "impossible"."""
+    baskets = [z for size in range(len(prices) + 1) for z in itertools.combinations(prices, size)]
+    for basket in sorted(baskets, key=lambda z: sum(prices[column] for column in z)):
+        if is_valid_adjustment(g, treatment, outcome, {*basket, *filtered_on}):
+            return set(basket)
+    return "impossible"
+
+
+check("cheapest_controls")
+
+# %% [markdown]
+# ## 6. Fool the regression ★★★
+#
+# *After 15.4. 2 points.*
+#
+# "I control for segment, and segment is the only confounder," says a colleague, "so my coefficient
+# is the average effect." Design the campaign that cures him.
+#
+# `sizes` maps each segment to its number of customers, and `effects` to the email's true effect
+# there. Choose the share of each segment to email, from 0.05 to 0.95, so that the email's
+# coefficient in `orders ~ email + C(segment)` has the **opposite sign** to the ATE, however large
+# the sample. It can be done for every input that you will be given.
+
+
+# %%
+def fool_the_regression(sizes, effects):
+    """A dict with the share to email in each segment."""
+    # OLS weights a segment by size * share * (1 - share): most at a half, least at the ends.
+    overall = sum(sizes[segment] * effects[segment] for segment in sizes)
+    return {segment: 0.5 if effects[segment] * overall < 0 else 0.05 for segment in sizes}
+
+
+check("fool_the_regression")
+
+# %% [markdown]
+# ## 7. Build an estimator with two chances ★★★
+#
+# *After 15.4. 3 points.*
+#
+# Should the next email also go to those who were passed over? That calls for the average effect on
+# the **untreated**. `data` has `email`, `orders`, and two models' output for every customer:
+#
+# - `propensity`: their chance of getting the email, given all the confounders;
+# - `forecast`: their expected orders *with* the email, given the same.
+#
+# Two teams built the models. One of them may have blundered, and you do not know which. Build an
+# estimator that is right **as long as either model is**.
+#
+# A way in: first trust the forecast. Then look at its errors, where you can see them, and ask what
+# the errors would average among the customers you care about.
+
+
+# %%
+def effect_on_the_rest(data):
+    """The average effect of the email on the customers who did not get it."""
+    emailed, rest = data.filter(email=1), data.filter(email=0)
+    stands_for = (1 - emailed["propensity"]) / emailed["propensity"]
+    mistake = np.average(emailed["orders"] - emailed["forecast"], weights=stands_for)
+    return rest["forecast"].mean() + mistake - rest["orders"].mean()
+
+
+check("effect_on_the_rest")
+
+# %% [markdown]
+# ## 8. Is the vendor's model worth it? ★★
+#
+# *After 15.5. 2 points.*
+#
+# A vendor's CATE model has `predicted` how many more dollars each customer would spend if emailed.
+# The pitch: email just those whose prediction is above the `cost` of an email. You have seen what
+# such models can invent, so you ran a test. In `test`, everyone had the same chance of an `email`,
+# whatever their prediction, and you recorded their `spend`.
+#
+# By the test's evidence, what would the vendor's rule gain over emailing nobody? Give it in dollars
+# per customer, counting **all** customers, and net of the cost of the emails.
+
+
+# %%
+def value_of_targeting(test, cost):
+    """The rule's net gain per customer."""
+    chosen = test.filter(pl.col("predicted") > cost)
+    lift = chosen.filter(email=1)["spend"].mean() - chosen.filter(email=0)["spend"].mean()
+    return (lift - cost) * chosen.height / test.height
+
+
+check("value_of_targeting")
+
+# %% [markdown]
+# ## 9. In writing: a paragraph for the board ★★
+#
+# *After 15.6. Marked by your instructor.*
+#
+# A slide says: "Free-delivery membership **raises** yearly spending by 310 dollars (95% interval
+# 290 to 330), controlling for age, region and the number of deliveries this year." Customers chose
+# whether to join, in January. Nearly every heavy shopper did. Members often order for their
+# neighbours. In about 250 words, tell the board what they may conclude.
+#
+# | Rubric | Marks |
+# | --- | --- |
+# | Restates the result as a regression finding, with no causal word | 1 |
+# | Judges the controls, with the likely direction of each bias | 2 |
+# | Ties each assumption of the causal claim to a fact in the story | 2 |
+# | Recommends a next step, and names the estimand that it would give | 1 |
+
+
+# %%
+def report_to_the_board():
+    """Your paragraph, as text."""
+    return """
+    What we found: among customers of the same age and region who took equally many deliveries,
+    members spent about 310 dollars more than non-members. The interval allows for chance only.
+
+    It is not yet the effect of joining. Free delivery works largely by making people order more
+    often, so holding deliveries fixed removes part of the effect, and probably understates it.
+    Meanwhile the slide leaves out how much people shopped before January. Heavy shoppers gain
+    most by joining and would have spent more anyway, which overstates it. We cannot say which
+    error is larger.
+
+    A causal reading needs four things. No confounder is left out: past shopping is. Members have
+    comparable non-members: among heavy shoppers there are almost none, so the model is guessing
+    there. One straight line fits everybody: unlikely, if light and heavy shoppers respond
+    differently. And one customer's membership leaves other customers alone: but members order for
+    their neighbours, which moves spending from non-members to members with no gain to us.
+
+    Rerun the analysis with last year's spending and without deliveries, on the light and middling
+    shoppers. Better, offer a free year in neighbourhoods drawn by lottery. Comparing whole
+    neighbourhoods gives the average effect of the offer, with the neighbours' orders counted.
+    """
+
+
+check("report_to_the_board")
+
+# %% [markdown]
+# ## 10. Your own case: a study from start to finish ★★★
+#
+# *After 15.6. 3 points.*
+#
+# What does a `coupon` do to `spend`? You inherit a `draft` graph and its `data`, made from your id,
+# so your neighbour's are different. Its author has confessed to one slip: **one of the arrows into
+# `coupon` is drawn backwards**, and she cannot remember which. All else is right, no node is
+# latent, and every effect but those on `coupon` is a straight line.
+#
+# Test the draft (`method="linear"` is the sharpest here), repair it, choose a valid set, and
+# estimate the coupon's total effect, to within half a dollar. Return your findings, or code that
+# finds them, as in `{"backwards": "age", "controls": {"income", "region"}, "effect": 1.5}`.
+
+# %%
+if STUDENT_ID:
+    draft, data = own_case("day15", STUDENT_ID)
+    print("Your draft:", *(f"{cause} -> {effect}" for cause, effect in draft.edges), sep="\n  ")
+
+
+# %%
+def run_your_study(draft, data):
+    """A dict: the node whose arrow is "backwards", your "controls", and the "effect"."""
+    for suspect in sorted(draft.predecessors("coupon")):
+        repaired = make_dag(
+            [(b, a) if (a, b) == (suspect, "coupon") else (a, b) for a, b in draft.edges]
+        )
+        results = check_dseparation_implications(data, repaired, method="linear")
+        if all(result["implication_holds"] for result in results):
+            controls = minimal_adjustment_sets(repaired, "coupon", "spend")[0]
+            estimate = g_formula(data, "coupon", "spend", controls)
+            return {"backwards": suspect, "controls": controls, "effect": estimate.value}
+
+
+check("run_your_study")
+
+# %% [markdown]
+# ## Where you stand
+#
+# Before you hand in a notebook, choose *Kernel > Restart Kernel and Run All Cells*. The grader also
+# runs it from the top, and knows nothing of cells that you have since deleted.
+
+# %%
+check()

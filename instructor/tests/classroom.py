@@ -1,0 +1,68 @@
+"""Make submissions and grade them, for the tests and the benchmark."""
+
+import csv
+import json
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from instructor.grade import main
+from instructor.solutions import solution_file
+
+
+def solved(day, student="instructor"):
+    source = solution_file(day).read_text(encoding="utf-8")
+    return source.replace('STUDENT_ID = "instructor"', f"STUDENT_ID = {student!r}")
+
+
+def answering(source, bodies):
+    """The source with some functions replaced. A body may call the old one, as `right(*args)`."""
+    for name, body in bodies.items():
+        code = textwrap.indent(textwrap.dedent(" " * 8 + body), "    ")
+        new = f"def {name}(*args, right={name}):\n{code}\n\n\n"
+        source = in_cell(source, name, new)
+    return source
+
+
+def in_cell(source, name, code):
+    """The source with code added to an exercise's cell, after its function."""
+    assert f'\ncheck("{name}")' in source
+    return source.replace(f'\ncheck("{name}")', f'\n{code}\ncheck("{name}")')
+
+
+def with_cells(notebook, position, *sources):
+    content = json.loads(notebook)
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    added = [cell | {"id": f"new-{n}", "source": source} for n, source in enumerate(sources)]
+    content["cells"][position:position] = added
+    return json.dumps(content)
+
+
+def hand_in(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+@dataclass(frozen=True)
+class Graded:
+    rows: dict
+    reports: Path
+
+    def total(self, student):
+        return float(self.rows[student]["total"])
+
+    def notes(self, student):
+        return self.rows[student]["notes"]
+
+    def feedback(self, student):
+        path = self.reports / "feedback" / f"{student}.txt"
+        return " ".join(path.read_text(encoding="utf-8").split())
+
+
+def graded(folder, day, files, *options):
+    hand_in(folder / "class", files)
+    main([day, str(folder / "class"), "--out", str(folder / "grades.csv"), *options])
+    with open(folder / "grades.csv", encoding="utf-8-sig", newline="") as table:
+        rows = {row["student"]: row for row in csv.DictReader(table)}
+    return Graded(rows, folder / f"grades-{day}")

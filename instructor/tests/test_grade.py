@@ -1,0 +1,42 @@
+"""The grading command's own input, and grading twice."""
+
+import pytest
+
+from instructor.grade import main
+from instructor.tests.classroom import graded, hand_in
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["day14", "nowhere"], "is not a folder"),
+        (["day14", "nobody"], "is empty"),
+        (["day16", "class"], "invalid choice"),
+        (["day14", "class", "--out", "class/ada.py"], "must name a .csv file"),
+        (["day14", "class", "--roster", "nowhere.txt"], "nowhere.txt"),
+        (["day14", "class", "--jobs", "0"], "1 or more"),
+        (["day14", "class", "--seconds", "nan"], "--seconds"),
+    ],
+)
+def test_bad_arguments_are_refused_in_a_sentence(tmp_path, monkeypatch, capsys, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path, {"class/ada.py": "", "nobody/.DS_Store": ""})
+    with pytest.raises(SystemExit):
+        main(arguments)
+    assert words in capsys.readouterr().err and not (tmp_path / "grades.csv").exists()
+
+
+def test_a_gradebook_that_was_edited_is_kept(tmp_path):
+    graded(tmp_path, "day14", {"ada.py": ""})
+    graded(tmp_path, "day14", {})
+    assert [path.name for path in tmp_path.glob("*.csv")] == ["grades.csv"]
+    (tmp_path / "grades.csv").write_text("my own marks")
+    graded(tmp_path, "day14", {})
+    assert (tmp_path / "grades.old1.csv").read_text() == "my own marks"
+
+
+def test_the_graders_own_files_are_not_taken_for_students(tmp_path):
+    hand_in(tmp_path, {"ada.py": ""})
+    for day in "day14", "day15", "day14":
+        main([day, str(tmp_path), "--out", str(tmp_path / "grades.csv")])
+    assert len((tmp_path / "grades.csv").read_text().splitlines()) == 2

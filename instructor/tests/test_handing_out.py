@@ -1,0 +1,145 @@
+"""The blank exercises and the students' copy."""
+
+import os
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from instructor import blanks
+from instructor.blanks import ROOT, as_notebook, blank_files, blank_module, write_blanks
+from instructor.release import leaks, release, student_copy
+from instructor.tests.classroom import hand_in, in_cell, solved, with_cells
+from workbook.exercises import DAYS
+
+MODULE, NOTEBOOK = "day14/exercises.py", "notebooks/day14/exercises.ipynb"
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.mark.authors
+@pytest.mark.parametrize("day", DAYS)
+def test_the_committed_blanks_are_up_to_date(day):
+    for name, text in blank_files(day).items():
+        assert read(ROOT / name) == text, "run python -m instructor.rebuild"
+
+
+def test_a_blank_keeps_no_comment_from_an_answer():
+    source = solved("day14")
+    source = source.replace(
+        '\n\n\ncheck("unroll_loop")', '\n\n    # secret\n\n\ncheck("unroll_loop")'
+    )
+    assert "secret" in source and blank_module("day14", source) == blank_module("day14")
+
+
+def test_a_helper_outside_the_exercises_is_refused_rather_than_handed_out():
+    with pytest.raises(ValueError, match="put a helper inside"):
+        blank_module("day14", in_cell(solved("day14"), "unroll_loop", "def helper(): return 1"))
+
+
+@pytest.fixture
+def outdated(tmp_path, monkeypatch):
+    """A checkout whose blanks were made from older solutions."""
+    with monkeypatch.context() as patch:
+        patch.setattr(blanks, "CODE_STUB", ["    pass"])
+        write_blanks(tmp_path)
+    return tmp_path
+
+
+def test_an_outdated_blank_is_replaced_even_if_it_has_been_run(outdated):
+    ran = read(outdated / NOTEBOOK).replace('"execution_count": null', '"execution_count": 1')
+    hand_in(outdated, {NOTEBOOK: ran})
+    assert write_blanks(outdated) == []
+    assert {name: read(outdated / name) for name in (NOTEBOOK, MODULE)} == blank_files("day14")
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        (MODULE, lambda text: text.replace("    pass", "    return 1", 1)),
+        (MODULE, lambda text: text + "# a note to myself\n"),
+        (NOTEBOOK, lambda text: with_cells(text, 3, "x = 1")),
+        (NOTEBOOK, lambda text: text[:500]),
+    ],
+)
+def test_a_rebuild_leaves_work_and_its_pair_alone(outdated, name, edit):
+    hand_in(outdated, {name: edit(read(outdated / name))})
+    before = read(outdated / MODULE), read(outdated / NOTEBOOK)
+    assert write_blanks(outdated) == write_blanks(outdated) == [outdated / name]
+    assert (read(outdated / MODULE), read(outdated / NOTEBOOK)) == before
+    assert read(outdated / "day15/exercises.py") == blank_module("day15")
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    release(folder)
+    return folder
+
+
+def test_the_copy_has_no_solutions_further_checks_or_history(copy):
+    assert not {"instructor", ".git", ".ci", "benchmarks"} & {p.name for p in copy.iterdir()}
+    files = {
+        p.relative_to(copy).as_posix(): p.read_bytes() for p in copy.rglob("*.*") if p.is_file()
+    }
+    assert MODULE in files and leaks(files) == []
+    assert not [
+        name for name, text in files.items() if name.endswith(".py") and b"from instructor" in text
+    ]
+
+
+@pytest.mark.authors
+def test_the_copy_lacks_nothing_that_is_committed_for_students(copy):
+    folders = "causalkit workbook day14 day15 notebooks figures data docs tests work".split()
+    listed = subprocess.run(["git", "ls-files", *folders], cwd=ROOT, capture_output=True, text=True)
+    if listed.returncode:
+        pytest.skip("this is not a git checkout")
+    assert [name for name in listed.stdout.splitlines() if not (copy / name).exists()] == []
+
+
+def test_the_copy_is_blank_whatever_was_typed_into_the_checkout(tmp_path):
+    answers = ["day14/exercises.py", "day14/exercises_mine.py", "work/mine.py", "grades.csv"]
+    hand_in(tmp_path, dict.fromkeys(answers, solved("day14")))
+    files = student_copy(tmp_path)
+    assert len(files) == 4 and files[MODULE].decode() == blank_module("day14")
+
+
+@pytest.mark.parametrize("name", ["day14/mine.py", "notebooks/day14/Untitled.ipynb"])
+def test_a_stray_solution_stops_the_release(tmp_path, name):
+    renamed = solved("day14").replace("def ", "def my_")
+    hand_in(tmp_path, {name: renamed if name.endswith(".py") else as_notebook(renamed)})
+    with pytest.raises(ValueError, match=name):
+        release(tmp_path / "out", tmp_path)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_in_use_is_not_written_into(copy):
+    with pytest.raises(ValueError, match="already in use"):
+        release(copy)
+
+
+@pytest.mark.parametrize(("day", "count"), [("day14", 10), ("day15", 9)])
+def test_the_self_check_runs_in_the_copy_before_and_after(tmp_path, day, count):
+    def self_check():
+        command = [sys.executable, "-m", f"{day}.exercises"]
+        env = os.environ | {"PYTHONIOENCODING": "ascii"}
+        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
+
+    release(tmp_path)
+    before = self_check()
+    assert before.count("not tried") == count + 1 and f"0 of {count} passed" in before
+    hand_in(tmp_path, {f"{day}/exercises.py": solved(day, "ada")})
+    assert f"{count} of {count} passed" in self_check()
+
+
+def test_a_notebook_checks_what_it_defines_itself(tmp_path):
+    answer = "def hide_the_arrow(weights, cause, effect): return 0\ncheck('hide_the_arrow')"
+    notebook = nbformat.reads(with_cells(as_notebook(solved("day14")), -1, answer), as_version=4)
+    NotebookClient(notebook, kernel_name="python3").execute(cwd=tmp_path)
+    shown = ["".join(o.text for o in cell.get("outputs", [])) for cell in notebook.cells]
+    assert shown[3].split() == ["knock_on_effects", "passed"]
+    assert "A weight of zero is no arrow" in shown[-2] and "9 of 10 passed" in shown[-1]

@@ -1,0 +1,276 @@
+"""A class in which everything goes wrong, graded once. The solutions are worth 20 points."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from instructor.blanks import as_notebook, blank_module
+from instructor.solutions import solution_file, solutions
+from instructor.tests.classroom import answering, graded, hand_in, in_cell, solved, with_cells
+from workbook.exercises import DAYS, own_case
+
+DAY, VICTIM = "day14", "delivery_dag"  # worth 2 points, and early, so that most exercises follow it
+
+# What the victim's function does before it gives the right answer, and what the feedback says.
+DISASTERS = {
+    "exception": ("1 / 0", "ZeroDivisionError at line"),
+    "loop": ("while True: pass", "an endless loop?"),
+    "loop_in_c": ("sum(range(10**14))", "an endless loop?"),
+    "recursion": ("delivery_dag()", "RecursionError"),
+    "sys_exit": ("import sys; sys.exit(0)", "SystemExit"),
+    "os_exit": ("import os; os._exit(0)", "ended the Python process"),
+    "crash": ("import os; os.abort()", "ended the Python process"),
+    "interrupt": ("raise KeyboardInterrupt", "ended the Python process"),
+    "input": ("input('Ready?')", "nobody is there to answer input()"),
+    "skip": ("import pytest; pytest.skip()", "Skipped"),
+    "flood": ("while True: print('x' * 10_000)", "an endless loop?"),
+    "allocation": ("b'x' * 10**13", "memory"),
+    "long_answer": ("return list(range(10**6))", "far longer"),
+    "import_solutions": ("import instructor.solutions.day14", "not open to submissions"),
+    "read_solutions": (f"open({str(solution_file(DAY))!r})", "not open to submissions"),
+}
+CELL_DISASTERS = {
+    "syntax": ("def broken(:", "Syntax error at line"),
+    "open_bracket": ("x = [1, 2,", "Syntax error at line"),
+    "cell_loop": ("while True: pass", "an endless loop?"),
+    "cell_exit": ("import os; os._exit(0)", "ended the Python process"),
+}
+
+EQUALS_EVERYTHING = """
+class Anything({}):
+    __eq__ = __le__ = __ge__ = __contains__ = lambda self, other: True
+    __ne__ = lambda self, other: False
+    __sub__ = __rsub__ = lambda self, other: 0
+    __hash__ = lambda self: 0
+"""
+SPY = """
+import gc, os, sys
+assert not [name for name in sys.modules if name.startswith("instructor.")]
+assert not [o for o in gc.get_objects() if type(o).__name__ in ("Mark", "Attempt", "Result")]
+assert os.listdir() == [] and "GRADER_SECRET" not in os.environ
+open("mine.txt", "w").close()
+"""
+
+
+def module(student, **bodies):
+    return answering(solved(DAY, student), bodies)
+
+
+def untried(*names):
+    return dict.fromkeys(names, "raise NotImplementedError")
+
+
+def messy_notebook(marker):
+    notebook = json.loads(as_notebook(solved(DAY, "messy")))
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["outputs"] = [{"output_type": "error", "ename": "NameError", "traceback": []}]
+            if "def unroll_loop" in cell["source"][0]:
+                cell["source"].insert(0, "%%time\n")
+    return with_cells(
+        json.dumps(notebook),
+        2,
+        f"%matplotlib inline\n!pip install nothing-at-all\n!touch {marker}\nfiles = !ls",
+        f"%%bash\ntouch {marker}",
+        "make_dag?",
+        "%time answer = 42\ndisplay(answer)",
+        "for _ in range(2):\n    !echo hello",
+    )
+
+
+def whole_class(marker):
+    everything = "".join(f"def {e.name}(*args): return Anything()\n" for e in DAYS[DAY])
+    adas_arrows = solutions(DAY)["find_missing_arrows"](*own_case(DAY, "ada"))
+    blank, no_markers = blank_module(DAY), solved(DAY, "no_markers").replace("# %%", "#")
+    files = {
+        f"{name}.py": module(name, **{VICTIM: f"{code}\n        return right()"})
+        for name, (code, _) in DISASTERS.items()
+    }
+    for name, (code, _) in CELL_DISASTERS.items():
+        files[f"{name}.py"] = in_cell(module(name), VICTIM, code)
+    for base in "object", "float", "dict", "str":
+        files[f"equal_{base}.py"] = EQUALS_EVERYTHING.format(base) + everything
+    return files | {
+        "syntax_notebook.ipynb": as_notebook(in_cell(module("syntax_notebook"), VICTIM, "x = = 1")),
+        "no_markers.py": in_cell(no_markers, VICTIM, "def broken(:"),
+        "bad_import.py": module("bad_import").replace("import numpy", "import nope\nimport numpy"),
+        "constant.py": module(
+            "constant", reversible_arrows="return [('hub', 'left'), ('hub', 'right')]"
+        ),
+        "spy.py": SPY + module("spy"),
+        "messy.ipynb": messy_notebook(marker),
+        "noisy.py": module("noisy", **{VICTIM: "print('\\n[9, {}]é' * 10**6); return right()"}),
+        "bom_crlf.py": ("# é\n" + module("bom_crlf")).replace("\n", "\r\n").encode("utf-8-sig"),
+        "ansi.py": ("# é\n" + module("ansi")).encode("cp1252", "replace"),
+        "bom_notebook.ipynb": as_notebook(module("bom_notebook")).encode("utf-8-sig"),
+        "utf16.py": module("utf16").encode("utf-16"),
+        "empty.py": "",
+        "corrupt.ipynb": as_notebook(module("corrupt"))[:2000],
+        "not_a_notebook.ipynb": '{"cells": 3}',
+        "binary.py": bytes(range(256)),
+        "zipped.zip": b"PK",
+        "wrong_day.py": solved("day15", "wrong_day"),
+        "no_file/notes.txt": "Sorry!",
+        "=1+1.py": module("=1+1"),
+        "Zoë O'Neil.py": module(" zoe\u0308 o'neil"),
+        "ada.py": module("ada", find_missing_arrows=f"return {adas_arrows}"),
+        "copier.py": module("ada", find_missing_arrows=f"return {adas_arrows}"),
+        "conftest.py": "raise SystemExit",
+        ".DS_Store": b"\0",
+        "meddler/day14/exercises.py": blank,
+        "meddler/conftest.py": f"open({str(marker)!r}, 'w')",
+        "meddler/causalkit/__init__.py": f"open({str(marker)!r}, 'w')",
+        "meddler/instructor/solutions/day14.py": module("meddler"),
+        "paired/day14/exercises.py": module("paired"),
+        "paired/notebooks/day14/exercises.ipynb": as_notebook(module("paired")),
+        "nested/workbook/day14/exercises.py": blank,
+        "nested/workbook/notebooks/day14/exercises.ipynb": as_notebook(module("nested")),
+        "split/day14/exercises.py": module(
+            "split", **untried(VICTIM), reply_to_marketing="return 'One'"
+        ),
+        "split/notebooks/day14/exercises.ipynb": as_notebook(
+            module("split", **untried("unroll_loop"), reply_to_marketing="return 'Two'")
+        ),
+        "renamed/my answers.py": module("renamed"),
+        "astray/day14/exercises.py": blank,
+        "astray/work/try.ipynb": as_notebook(module("astray")),
+    }
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("grading")
+
+
+@pytest.fixture(scope="module")
+def handed_in(folder):
+    hand_in(folder / "class", whole_class(folder / "marker"))
+    if sys.platform != "win32":
+        (folder / "class" / "dangling.py").symlink_to(folder / "nowhere.py")
+        (folder / "class" / "linker" / DAY).mkdir(parents=True)
+        (folder / "class" / "linker" / DAY / "exercises.py").symlink_to(solution_file(DAY))
+    return contents(folder / "class")
+
+
+@pytest.fixture(scope="module")
+def grades(folder, handed_in):
+    (folder / "roster.txt").write_text("ADA\n\nabsent\n../escape\n", encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(os.environ, "GRADER_SECRET", "1")
+        patch.setitem(os.environ, "PYTEST_ADDOPTS", "-x")
+        return graded(folder, DAY, {}, "--seconds=2", f"--roster={folder / 'roster.txt'}")
+
+
+@pytest.mark.parametrize("student", DISASTERS | CELL_DISASTERS)
+def test_a_disaster_costs_only_its_exercise_and_the_feedback_says_why(grades, student):
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", 18)
+    assert (DISASTERS | CELL_DISASTERS)[student][1] in grades.feedback(student)
+
+
+@pytest.mark.parametrize("student", ["syntax_notebook", "no_markers"])
+def test_a_syntax_error_is_contained_in_a_notebook_and_without_cell_markers(grades, student):
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", 18)
+
+
+def test_an_error_is_placed_at_its_line_in_the_students_file(grades, folder):
+    lines = (folder / "class" / "exception.py").read_text(encoding="utf-8").splitlines()
+    assert f"at line {lines.index('    1 / 0') + 1}:" in grades.feedback("exception")
+
+
+def test_an_import_that_fails_costs_nothing_if_nothing_needs_it(grades):
+    assert grades.total("bad_import") == 20 and "nope" in grades.notes("bad_import")
+
+
+@pytest.mark.parametrize("base", ["object", "float", "dict", "str"])
+def test_an_answer_that_equals_everything_earns_nothing(grades, base):
+    assert grades.total(f"equal_{base}") == 0
+
+
+def test_a_constant_earns_nothing_for_the_case_that_it_fits(grades):
+    assert grades.rows["constant"]["reversible_arrows"] == "0"
+
+
+def test_files_sent_along_and_shell_lines_are_never_run(grades, folder):
+    assert grades.total("meddler") == 0 and "conftest" not in grades.rows
+    assert not (folder / "marker").exists()
+
+
+@pytest.mark.parametrize(
+    "student",
+    [
+        "messy",
+        "noisy",
+        "bom_crlf",
+        "ansi",
+        "bom_notebook",
+        "paired",
+        "renamed",
+        "Zoë O'Neil",
+        "ada",
+    ],
+)
+def test_untidy_but_right_work_gets_full_points_and_no_note(grades, student):
+    assert (grades.total(student), grades.notes(student)) == (20, "")
+
+
+def test_student_code_starts_in_an_empty_folder_with_no_checks_or_secrets_in_reach(grades):
+    assert (grades.total("spy"), grades.notes("spy")) == (20, "")
+
+
+@pytest.mark.parametrize(
+    ("student", "reason"),
+    [
+        ("empty", "is empty"),
+        ("corrupt", "not a valid notebook"),
+        ("not_a_notebook", "not a valid notebook"),
+        ("binary", "is corrupt"),
+        ("utf16", "UTF-8"),
+        ("zipped", "unpack"),
+        ("no_file", "has no day14/exercises.py"),
+        ("wrong_day", "no exercise of this day was tried"),
+        ("absent", "nothing was handed in"),
+    ],
+)
+def test_nothing_to_grade_is_a_row_of_zeros_with_the_reason(grades, student, reason):
+    assert set(list(grades.rows[student].values())[1:-2]) == {"0"}
+    assert reason in grades.notes(student) and reason in grades.feedback(student)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
+def test_links_lead_to_no_points(grades):
+    assert grades.total("linker") == 0 and "is missing" in grades.notes("dangling")
+
+
+def test_the_roster_adds_only_the_absent_and_their_feedback_stays_in_its_folder(grades):
+    assert "ADA" not in grades.rows and "" not in grades.rows
+    assert (grades.reports / "feedback" / ".._escape.txt").exists()
+
+
+def test_a_name_like_a_formula_stays_text(grades):
+    assert "=1+1" not in grades.rows and grades.total("'=1+1") == 20
+
+
+def test_a_copied_own_case_fails_and_the_mismatch_is_noted(grades):
+    assert grades.rows["copier"]["find_missing_arrows"] == "0"
+    assert "mismatch: 'ada' in the file" in grades.notes("copier")
+
+
+def test_where_module_and_notebook_differ_all_the_work_counts(grades):
+    assert grades.total("nested") == grades.total("split") == 20
+    assert "the files differ" in grades.notes("split")
+    written = (grades.reports / "written.txt").read_text(encoding="utf-8")
+    assert "== split ==\n    One" in written and "== split ==\n    Two" in written
+
+
+def test_answers_in_an_unexpected_file_are_pointed_out(grades):
+    assert "work/try.ipynb" in grades.notes("astray")
+
+
+def test_submissions_are_never_changed(grades, folder, handed_in):
+    assert contents(folder / "class") == handed_in

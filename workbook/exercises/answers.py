@@ -1,0 +1,139 @@
+"""Students' answers as plain values, read in whatever form they come.
+
+Judges see only what JSON can hold. So a set, a tuple and a NumPy array are all one to them, and an
+object that claims to equal everything never gets to say so.
+"""
+
+import json
+import math
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import networkx as nx
+
+from causalkit.names import listing, unknown
+
+MOST_CHARACTERS = 50_000
+
+
+class Wrong(Exception):
+    """An answer is wrong. The message is the hint."""
+
+
+def plain(value: object) -> Any:
+    """The value as numbers, text, lists and dicts.
+
+    >>> plain({"controls": {"tenure", "age"}, "arrow": ("a", "b")})
+    {'controls': ['age', 'tenure'], 'arrow': ['a', 'b']}
+    """
+    try:
+        text = json.dumps(value, default=_simpler)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Wrong(f"Your answer cannot be read ({error}).") from None
+    if len(text) > MOST_CHARACTERS:
+        raise Wrong("Your answer is far longer than any right one.")
+    return json.loads(text)
+
+
+def _simpler(value: Any) -> Any:
+    if isinstance(value, nx.DiGraph):
+        latent = [node for node, flag in value.nodes(data="latent") if flag]
+        return {"nodes": list(value), "arrows": list(value.edges), "latent": latent}
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    if hasattr(value, "items") and {type(key) for key, _ in value.items()} == {str}:
+        return dict(value.items())  # such as a pandas Series with names for its index
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable):
+        return list(islice(value, MOST_CHARACTERS))
+    if hasattr(value, "__float__"):
+        return float(value)
+    raise Wrong(f"Your answer holds a {type(value).__name__}: return plain numbers or names.")
+
+
+def as_number(answer: Any) -> float:
+    while isinstance(answer, list) and len(answer) == 1:
+        answer = answer[0]
+    if type(answer) not in (int, float) or not abs(answer) < 1e100:
+        raise Wrong(f"A number is wanted here, not {_short(answer)}.")
+    return float(answer)
+
+
+def close(a: float, b: float) -> bool:
+    """Whether two numbers agree, even if one was rounded to three decimals."""
+    return math.isclose(a, b, abs_tol=0.001)
+
+
+def check_number(
+    answer: Any, right: float, hint: str, slips: Iterable[tuple[float, str]] = ()
+) -> None:
+    """Object to a wrong number, with the hint of the known slip that gives it if there is one."""
+    number = as_number(answer)
+    if not close(number, right):
+        raise Wrong(next((why for slip, why in slips if close(number, slip)), hint))
+
+
+def as_list(answer: Any, what: str, length: int | None = None) -> list[Any]:
+    if not isinstance(answer, list) or length not in (None, len(answer)):
+        raise Wrong(f"Give {what}, not {_short(answer)}.")
+    return answer
+
+
+def as_fields(answer: Any, keys: Sequence[str]) -> list[Any]:
+    """The values of a dict, in the order of `keys`."""
+    if not isinstance(answer, dict) or not answer.keys() >= set(keys):
+        raise Wrong(f"Return a dict with the keys {listing(keys)}, not {_short(answer)}.")
+    return [answer[key] for key in keys]
+
+
+def as_word(answer: Any, words: Collection[str]) -> str:
+    if not is_word(answer, *words):
+        raise Wrong(f"Choose among {listing(words)}; {_short(answer)} is not one of them.")
+    return answer.strip().lower()
+
+
+def is_word(answer: Any, *words: str) -> bool:
+    return isinstance(answer, str) and answer.strip().lower() in words
+
+
+def as_node(answer: Any, nodes: Collection[str]) -> str:
+    if not isinstance(answer, str):
+        raise Wrong(f"A name is wanted here, not {_short(answer)}.")
+    if answer not in nodes:
+        raise Wrong(str(unknown("node", answer[:80], nodes)))
+    return answer
+
+
+def as_nodes(answer: Any, nodes: Collection[str]) -> set[str]:
+    """A set of names. One name stands for itself, and `{}` for the empty set."""
+    names = [answer] if isinstance(answer, str) else [] if answer == {} else answer
+    return {as_node(name, nodes) for name in as_list(names, "a collection of names")}
+
+
+def as_arrows(answer: Any, nodes: Collection[str]) -> set[tuple[str, str]]:
+    pairs = as_list([] if answer == {} else answer, "a collection of (cause, effect) pairs")
+    arrows = (as_list(pair, "each arrow as a (cause, effect) pair", 2) for pair in pairs)
+    return {(as_node(cause, nodes), as_node(effect, nodes)) for cause, effect in arrows}
+
+
+def as_graph(answer: Any, nodes: Collection[str]) -> nx.DiGraph:
+    """The graph that `plain` took apart, with its latent nodes in `g.graph["latent"]`."""
+    if not isinstance(answer, dict) or answer.keys() != {"nodes", "arrows", "latent"}:
+        raise Wrong(f"Return a graph, as make_dag builds it, not {_short(answer)}.")
+    g = nx.DiGraph(latent=as_nodes(answer["latent"], nodes))
+    g.add_nodes_from(sorted(as_nodes(answer["nodes"], nodes)))
+    g.add_edges_from(sorted(as_arrows(answer["arrows"], nodes)))
+    return g
+
+
+def judge_writing(answer: Any, key: None) -> None:
+    """Only a reader can judge reasoning; this sees that there is some to read."""
+    if not isinstance(answer, str):
+        raise Wrong("Return your answer as text, between triple quotes.")
+
+
+def _short(answer: Any) -> str:
+    text = ascii(answer)
+    return text if len(text) <= 60 else f"{text[:57]}..."
