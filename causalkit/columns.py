@@ -60,6 +60,8 @@ def _series(data: Frame, name: str) -> pl.Series:
     if not isinstance(column, pl.Series):
         if column.ndim > 1:
             raise ValueError(f"Several columns are named {name!r}; rename all but one.")
+        if column.dtype.kind in "fiu":  # plain numbers can skip the trip through Arrow
+            return pl.Series(column.to_numpy(dtype=float, na_value=np.nan))
         if column.dtype == "category":  # its labels may be numbers or intervals
             column = column.cat.rename_categories(str)
         try:
@@ -67,7 +69,7 @@ def _series(data: Frame, name: str) -> pl.Series:
         except (TypeError, ValueError):
             raise ValueError(f"Column {name!r} mixes types; make it all numbers or text.") from None
     if column.dtype.is_numeric() or column.dtype == pl.Null:
-        return column.cast(pl.Float64)
+        return column if column.dtype == pl.Float64 else column.cast(pl.Float64)
     if column.dtype == pl.Boolean:
         return column
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
@@ -76,7 +78,9 @@ def _series(data: Frame, name: str) -> pl.Series:
 
 
 def _has_gaps(column: pl.Series) -> bool:
-    return column.has_nulls() or (column.dtype.is_float() and not column.is_finite().all())
+    return column.has_nulls() or (
+        column.dtype.is_float() and not np.isfinite(column.to_numpy()).all()
+    )
 
 
 def _gaps(column: pl.Series) -> np.ndarray:

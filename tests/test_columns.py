@@ -24,6 +24,12 @@ def test_a_pandas_category_of_numbers_is_a_category():
     assert read_columns(data, "c")["c"].levels == ("1", "5")
 
 
+@pytest.mark.parametrize("dtype", ["Int64", "Float32", "int64[pyarrow]"])
+def test_pandas_own_missing_value_is_a_gap(dtype):
+    data = pd.DataFrame({"a": pd.array([1, None, 3], dtype=dtype)})
+    assert read_columns(data, "a", drop_missing=True)["a"].values.tolist() == [1, 3]
+
+
 @each_library
 def test_gaps_are_counted_or_dropped_on_request(frame):
     data = frame(
