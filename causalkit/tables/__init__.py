@@ -33,9 +33,9 @@ def read_table(
     """A CSV, TSV, Parquet or Excel file as a polars frame of numbers, booleans and labels.
 
     Only `columns` are read, if given. `categories` hold labels even if they look like numbers.
-    Empty cells, NA, N/A, #N/A, NaN and NULL become null; `missing` adds to that list and
-    `not_missing` takes from it. The rest say how the file was saved, and an error names the one
-    that is needed. `sheet` and `header_row` count from 1.
+    Empty cells, NA, N/A, NaN, NULL and Excel's errors become null; `missing` adds to that list
+    and `not_missing` takes from it. The rest say how the file was saved, and an error names the
+    one that is needed. `sheet` and `header_row` count from 1.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:

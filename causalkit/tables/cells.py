@@ -4,7 +4,7 @@ from collections.abc import Collection, Set
 
 import polars as pl
 
-MISSING = ("NA", "N/A", "#N/A", "NaN", "NULL")
+MISSING = ("NA", "N/A", "NaN", "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!")
 GROUPING = {".": ",", ",": "."}  # the mark between thousands that goes with each decimal mark
 
 # One number, perhaps with a currency, brackets or a unit: "$1,200", "(3.5)", "70 kg".

@@ -4,8 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from io import BytesIO, StringIO
-from itertools import islice
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +38,10 @@ def read_text(
         )
     if "\0" in top[:8]:
         raise _encoding_error(path, "utf-16")
-    separator = _separator(top, wanted, separator, header_row)
-    rows, last_lines = _split(top, separator)
+    line_end = "\r" if "\r\n" not in top and top.count("\r") > top.count("\n") else "\n"
+    lines = [re.sub("[\r\n]", "", line) + "\n" for line in top.split(line_end)[:TOP_ROWS]]
+    separator = _separator(lines, wanted, separator, header_row)
+    rows, last_lines = _split(lines, separator)
     start = header_index(rows, wanted, header_row)
     header = rows[start]
     if "\ufffd" in "".join(header) and not 0 < count_named(header, wanted) == len(wanted):
@@ -48,7 +49,7 @@ def read_text(
     places = column_places(header, wanted)
     # One column more than the header has, to catch rows that spill over.
     schema = {f"column_{i}": pl.String for i in range(len(header) + 1)}
-    cells = _scan(source, schema, separator, "\n" if "\n" in top else "\r", last_lines[start])
+    cells = _scan(source, schema, separator, line_end, last_lines[start])
     try:
         table, first_cells = filled_rows(cells, places | {"": len(header)})
     except pl.exceptions.PolarsError:
@@ -116,11 +117,13 @@ def _encoding_error(path: Path, likely: str) -> ValueError:
     )
 
 
-def _separator(top: str, wanted: list[str], given: str | None, header_row: int | None) -> str:
+def _separator(
+    lines: list[str], wanted: list[str], given: str | None, header_row: int | None
+) -> str:
     """The separator that finds the wanted names and gives most rows the header's width."""
 
     def fit(separator: str) -> tuple[int, bool, int]:
-        rows, _ = _split(top, separator)
+        rows, _ = _split(lines, separator)
         header = rows[header_index(rows, wanted, header_row, checked=False)]
         return count_named(header, wanted), len(header) > 1, Counter(map(len, rows))[len(header)]
 
@@ -132,12 +135,12 @@ def _separator(top: str, wanted: list[str], given: str | None, header_row: int |
     return given
 
 
-def _split(top: str, separator: str) -> tuple[Rows, list[int]]:
+def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
     """The first rows, and the line that each ends on."""
-    reader = csv.reader(StringIO(top, newline=None), delimiter=separator)
+    reader = csv.reader(lines, delimiter=separator)
     rows, last_lines = [], []
     try:
-        for row in islice(reader, TOP_ROWS):
+        for row in reader:
             rows.append(row)
             last_lines.append(reader.line_num)
     except csv.Error:  # an endless cell: the rows before it are enough

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 from pathlib import Path
 
 import fastexcel
@@ -14,6 +15,10 @@ from causalkit.tables.grid import (
     filled_rows,
     header_index,
 )
+
+# These would warn on stderr about each empty column and chart sheet.
+for library in "fastexcel", "calamine":
+    logging.getLogger(library).addHandler(logging.NullHandler())
 
 
 def read_sheet(

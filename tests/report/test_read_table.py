@@ -25,6 +25,8 @@ FORMS = {
     "byte order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
+    "title and doubled CR": ("Orders\n" + CLEAN).replace("\n", "\r\r\n"),
+    "line break in the header": CLEAN.replace("région", '"région\n"'),
     "no last newline": CLEAN.strip(),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
