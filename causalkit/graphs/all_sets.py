@@ -4,12 +4,13 @@ The sets are the minimal separators of treatment and outcome in a moral graph (v
 Liskiewicz and Textor 2019), listed by growing the treatment's side a node at a time (Takata 2010).
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
 import networkx as nx
 
-from causalkit.graphs.bitsets import members, moral_neighbours, spread
+from causalkit.graphs.bitsets import members, moral_neighbours, spread, union
 from causalkit.graphs.checks import TooMany, by_name
 from causalkit.graphs.one_set import candidates
 
@@ -62,19 +63,37 @@ def _cuts(
 ) -> Iterator[int]:
     """Every minimal way to cut the entries of a part from its exits, each exactly once.
 
-    A state is a wall, the nodes beyond it, and the nodes that must stay in the wall.
+    A state is a wall, the nodes beyond it, and the nodes that must stay in the wall. Moving the
+    wall past one node gives the next state; the states after that one keep the node in the wall.
     """
-    states = [(entries, part & ~entries, 0)]
+    states = [(entries, part & ~entries, 0, [0, exits], entries)]
     while states:
-        wall, beyond, fixed = states.pop()
-        # Nodes of the wall that no longer face an exit are not needed.
-        reached = spread(neighbours, exits & beyond, beyond) | exits
-        wall &= reached
+        wall, beyond, fixed, rings, moved = states.pop()
+        # Most dead ends show at a glance: a node that must stay has nothing left beyond it.
+        at_risk = members(union(neighbours, moved) & fixed)
+        if not all(neighbours[node] & beyond for node in at_risk):
+            continue
+        rings = _rings(neighbours, rings, moved, beyond)
+        wall &= rings[-1]  # a node that no longer faces an exit is not needed
         if fixed & ~wall:
             continue
-        beyond &= reached
         yield wall
+        beyond &= rings[-1]
         for node in members(wall & ~fixed & ~exits):
-            ahead = spread(neighbours, 1 << node, beyond & ~allowed) & beyond
-            states.append((wall ^ 1 << node | ahead & allowed, beyond & ~ahead, fixed))
+            ahead = spread(neighbours, 1 << node, through=beyond & ~allowed) & beyond
+            states.append(
+                ((wall ^ 1 << node) | (ahead & allowed), beyond & ~ahead, fixed, rings, ahead)
+            )
             fixed |= 1 << node
+
+
+def _rings(neighbours: list[int], rings: list[int], moved: int, beyond: int) -> list[int]:
+    """The nodes within 0, 1, 2, ... steps of the exits, passing only nodes beyond the wall.
+
+    The wall has just taken in the nodes `moved`, so the old rings hold until they meet one.
+    """
+    rings = rings[: 1 + bisect_left(rings, True, key=lambda ring: bool(ring & moved))]
+    frontier = rings[-1] & ~rings[-2]
+    while frontier := union(neighbours, frontier & beyond) & ~rings[-1]:
+        rings.append(rings[-1] | frontier)
+    return rings

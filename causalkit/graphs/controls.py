@@ -14,6 +14,9 @@ from causalkit.graphs.separation import d_connected, without_arrows_from
 from causalkit.graphs.wording import colliders_on, how_it_opens, series
 from causalkit.names import Names
 
+# A verdict, whether the set is then valid, and the words for it.
+Judgement = tuple[str, bool, str]
+
 
 @dataclass(frozen=True)
 class Control:
@@ -46,19 +49,28 @@ def classify_controls(
     """
     check_dag(g)
     given = check_question(g, treatment, outcome, z)
-    after = after_treatment(g, treatment, outcome)
-    players = roles(g, after)
-    cut = without_arrows_from(g, {treatment})
-    earlier, caused = given - after.everything, given & after.everything
-    with_z = _Adjusted(g, cut, treatment, outcome, earlier)
-
+    players = roles(g, after_treatment(g, treatment, outcome))
     controls = {}
+    for node, judgement in judge_controls(g, treatment, outcome, given).items():
+        played = tuple(role for role, nodes in players.items() if node in nodes)
+        controls[node] = Control(node, played or ("bystander",), *judgement)
+    return controls
+
+
+def judge_controls(
+    g: nx.DiGraph, treatment: str, outcome: str, z: set[str]
+) -> dict[str, Judgement]:
+    """What adding each other node to z does. The caller checks the input."""
+    after = after_treatment(g, treatment, outcome)
+    earlier, caused = z - after.everything, z & after.everything
+    with_z = _Adjusted(g, without_arrows_from(g, {treatment}), treatment, outcome, earlier)
+
+    judgements = {}
     for node in by_name(g._node.keys() - {treatment, outcome}):
-        played = tuple(role for role, nodes in players.items() if node in nodes) or ("bystander",)
         if node in after.everything:
-            verdict, valid, effect = _add_descendant(g, after, node, given)
+            verdict, valid, effect = _add_descendant(g, after, node, z)
         else:
-            before = replace(with_z, z=earlier - {node}) if node in given else with_z
+            before = replace(with_z, z=earlier - {node}) if node in z else with_z
             add = _add_while_open if before.leak else _add_while_blocked
             verdict, valid, effect = add(before, node)
             if caused:
@@ -66,12 +78,8 @@ def classify_controls(
                 effect += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
         if g._node[node].get("latent"):
             effect = f"It is latent, but suppose that it were measured. {effect}"
-        controls[node] = Control(node, played, verdict, valid, effect)
-    return controls
-
-
-# A verdict, whether the set is then valid, and the words for it.
-Judgement = tuple[str, bool, str]
+        judgements[node] = verdict, valid, effect
+    return judgements
 
 
 @dataclass(frozen=True)

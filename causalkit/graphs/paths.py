@@ -19,16 +19,33 @@ def path_text(g: nx.DiGraph, path: Sequence[str]) -> str:
     return f"{path[0]}{''.join(steps)}"
 
 
-def list_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str) -> list[list[str]]:
-    """The backdoor paths, shortest first and then by name."""
+def list_backdoor_paths(
+    g: nx.DiGraph, treatment: str, outcome: str, most: int = MOST_PATHS
+) -> list[list[str]]:
+    """The backdoor paths, shortest first and then by name. More than `most` are refused."""
     links = _links(g, treatment, outcome)
-    trails = list(islice(_trails(links, treatment, outcome), MOST_PATHS + 1))
-    if len(trails) > MOST_PATHS:
-        raise TooMany(
-            f"There are more than {MOST_PATHS:,} backdoor paths; call explain_adjustment to see "
-            "one that is open, or backdoor_analysis for a set that blocks them all."
-        )
-    return sorted(map(unwind, trails), key=lambda path: (len(path), path))
+    if _at_least(links, treatment, outcome) <= most:
+        trails = list(islice(_trails(links, treatment, outcome), most + 1))
+        if len(trails) <= most:
+            return sorted(map(unwind, trails), key=lambda path: (len(path), path))
+    raise TooMany(
+        f"There are more than {most:,} backdoor paths; call explain_adjustment to see one "
+        "that is open, or backdoor_analysis for a set that blocks them all."
+    )
+
+
+def _at_least(links: dict[str, list[str]], start: str, end: str) -> int:
+    """A quick count of some of the paths: those that only go down a depth-first search's tree."""
+    # Going away from the end first leaves it at the bottom of the tree, where most paths arrive.
+    distance = nx.shortest_path_length(nx.from_dict_of_lists(links), end)
+    onward = nx.from_dict_of_lists(
+        {a: sorted(set(links[a]) - {end}, key=lambda b: (-distance[b], b)) for a in links},
+        create_using=nx.DiGraph,
+    )
+    paths_from = {end: 1}
+    for node in nx.dfs_postorder_nodes(onward, start):
+        paths_from[node] = sum(paths_from.get(other, 0) for other in links[node])
+    return paths_from[start]
 
 
 def _links(g: nx.DiGraph, treatment: str, outcome: str) -> dict[str, list[str]]:

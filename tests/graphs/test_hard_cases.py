@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import pytest
 
 from causalkit import dags
+from causalkit.graphs.paths import list_backdoor_paths
 from tests.graphs.helpers import complete, dag
 
 
@@ -156,3 +157,9 @@ def test_importing_dags_loads_no_library_but_networkx():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert set(done.stdout.split()) - sys.stdlib_module_names == {"causalkit"}
+
+
+def test_the_limit_on_paths_is_exact():
+    assert len(list_backdoor_paths(complete(8), "T", "Y", most=1_956)) == 1_956
+    with pytest.raises(ValueError, match="more than 1,955"):
+        list_backdoor_paths(complete(8), "T", "Y", most=1_955)
