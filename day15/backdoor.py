@@ -226,9 +226,14 @@ show(
 # One way is to cut tenure into five bands of equal size, and use those as strata. Another is `ipw`,
 # which reweights the customers until the arms have the same mix; you will build it in 15.4.
 
+
 # %%
-banded = users.with_columns(band=(pl.col("tenure").rank("ordinal") - 1) * 5 // users.height + 1)
-by_band = strata(banded, "adopted", "revenue", "band")
+def tenure_bands(users: pl.DataFrame) -> pl.DataFrame:
+    fifth = (pl.col("tenure").rank("ordinal") - 1) * 5 // users.height + 1
+    return strata(users.with_columns(band=fifth), "adopted", "revenue", "band")
+
+
+by_band = tenure_bands(users)
 veterans = users.filter(pl.col("tenure") > 8)
 
 print("\nWithout the line: average revenue in five bands of tenure")

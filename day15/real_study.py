@@ -272,7 +272,8 @@ print(f"  {lost[enrolled['qsmk'] == 0].mean():.1%} of those who did not")
 # our controls leave in the treatment, $R^2_T$, and in the outcome, $R^2_Y$. Cinelli and Hazlett
 # (2020) showed that leaving it out moves an OLS coefficient by
 #
-# $$|\text{bias}| = \text{SE} \times \sqrt{\text{df}} \times \sqrt{\frac{R^2_Y\, R^2_T}{1 - R^2_T}},$$
+# $$|\text{bias}| = \text{SE} \times \sqrt{\text{df}}
+# \times \sqrt{\frac{R^2_Y\, R^2_T}{1 - R^2_T}},$$
 #
 # where SE is the classical standard error (not HC2, so the interval below is a little narrower than
 # before), and df is the number of rows less the number of coefficients. The **robustness value** is
