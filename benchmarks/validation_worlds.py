@@ -96,6 +96,11 @@ def spending(rng, parents):
     return lambda: (rng.random(len(index)) < expit(index)) * rng.lognormal(0.7 * index)
 
 
+def multiplied_causes(rng, parents):
+    logarithm = _line(rng, parents)
+    return lambda: rng.lognormal(logarithm, 0.5)
+
+
 def jumps(rng, parents):
     return _plus_noise(rng, sum(3 * _slope(rng) * (z > rng.uniform(-1, 1)) for z in parents))
 
@@ -118,6 +123,11 @@ def largest_parent(rng, parents):
     return _plus_noise(rng, 2 * np.max(parents, axis=0))
 
 
+def switched_slope(rng, parents):
+    switch = parents[0] > rng.uniform(-1, 1)
+    return _plus_noise(rng, _line(rng, parents) + 2 * switch * parents[-1])
+
+
 def corner_jump(rng, parents):
     return _plus_noise(rng, 3 * np.all([z > rng.uniform(-1, 0) for z in parents], axis=0))
 
@@ -127,9 +137,9 @@ def slanted_jump(rng, parents):
 
 
 PROMISED = [linear, curves, curves_and_products, counts, flags, categories, unequal_variances]
-PROMISED += [skew, heavy_tails, spending]
+PROMISED += [skew, heavy_tails, spending, multiplied_causes]
 HARDER = [jumps, products_of_curves, three_way_products, sine_of_a_sum, largest_parent]
-HARDER += [corner_jump, slanted_jump]
+HARDER += [switched_slope, corner_jump, slanted_jump]
 
 
 def fork(rng, n, mechanism, parents=None):
@@ -156,6 +166,12 @@ def random_graph(rng, n, mechanisms, nodes=6):
         inputs[name] = (x - x.mean()) / (x.std() or 1)
         edges += [(parent, name) for parent in parents]
     return pl.DataFrame(data), make_dag(edges, nodes=data)
+
+
+def unrelated(rng, n):
+    """Ten independent columns: 45 true claims."""
+    data = {f"x{i}": rng.normal(size=n) for i in range(10)}
+    return pl.DataFrame(data), make_dag([], nodes=data)
 
 
 def missing_arrow(rng, n, slope=0.15):

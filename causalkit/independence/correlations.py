@@ -8,8 +8,8 @@ from causalkit.columns import Column
 
 MOST_INDICATORS = 3000  # in the whole matrix
 BATCH = 2**20  # numbers worked on at once
-RIDGE = 1e-13  # on the diagonal, so that collinear columns can be factored
-NOTHING = 1e-10  # a share of a column's variance that is only rounding error
+RIDGE = 1e-12  # on the diagonal, so that collinear columns can be factored
+NOTHING = 1e-9  # a share of a column's variance that is only rounding error
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,24 @@ def correlations_of(columns: dict[str, Column]) -> Correlations:
     places = _places(columns, n)
     size = sum(map(len, places.values())) + 1
     step = max(BATCH // size, 2048)
-    products = np.zeros((size, size))
-    for start in range(0, n, step):
-        block = np.empty((size, min(step, n - start)))
-        block[-1] = 1
+    products, mean = np.zeros((size, size)), np.zeros(size)
+    for done in range(0, n, step):
+        rows = min(step, n - done)
+        block = np.empty((size, rows))
+        block[-1] = 0
         for name, at in places.items():
             values = columns[name].values
-            if columns[name].levels is None:  # any origin among the data keeps the sums accurate
-                np.subtract(values[start : start + step], values[0], out=block[at.start])
+            if columns[name].levels is None:  # less the first value, a constant is exactly zero
+                np.subtract(values[done : done + rows], values[0], out=block[at.start])
             else:
-                block[at] = values[start : start + step] == np.arange(1, len(at) + 1)[:, None]
+                block[at] = values[done : done + rows] == np.arange(1, len(at) + 1)[:, None]
+        own_mean = block.sum(axis=1) / rows
+        block -= own_mean[:, None]
         products += block @ block.T
-    sums = products[-1]
-    products -= sums[:, None] * (sums / n)
+        if n > step:  # what lies between the blocks' means (Chan, Golub and LeVeque 1979)
+            shift = own_mean - mean
+            products += np.outer(shift, shift * (done * rows / (done + rows)))
+            mean += shift * (rows / (done + rows))
     spread = np.sqrt(products.diagonal())
     spread[spread == 0] = 1
     return Correlations(products / spread / spread[:, None], places, n)

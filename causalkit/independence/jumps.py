@@ -1,46 +1,64 @@
 """Find the values of a variable at which residuals jump, as they do at a threshold in a rule."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import chdtri
 
-from causalkit.independence.variables import Variable
+from causalkit.independence.variables import Variable, squash
 
 MOST_JUMPS = 12
-FALSE_ALARMS = 0.02  # roughly, for each width of window; a needless cut costs little
+MOST_SLOPES = 3  # with more other numbers than this, only levels are searched
+FALSE_ALARMS = 0.005  # expected in one signal at one width; a needless cut costs little
 
 
-def cut_at_jumps(z: np.ndarray, residuals: np.ndarray) -> Variable | None:
-    """The stretches of `z` between jumps, as a category; `None` if there is no jump.
+def cuts_at_jumps(given: list[Variable], left: list[np.ndarray]) -> list[Variable]:
+    """For each number at whose values a level or a slope jumps, the stretches between the jumps.
 
-    A jump is where the orthonormal `residuals` of the rows just below differ from those just above.
+    `left` holds what a regression leaves of each side's features, its height first.
     """
+    numbers = [z.values for z in given if not z.levels]
+    levels, heights = np.concatenate(left), np.array([rows[0] for rows in left])
+    cuts = []
+    for z in numbers:
+        others = [other for other in numbers if other is not z]
+        slopes = [squash(other) * heights for other in others] if len(others) <= MOST_SLOPES else []
+        cuts.append(_cut(z, [levels, *slopes]))
+    return [cut for cut in cuts if cut.levels > 1]
+
+
+def _cut(z: np.ndarray, signals: list[np.ndarray]) -> Variable:
+    """Cut `z` where some signal, in the rows just below, differs most from the rows just above."""
     order = z.argsort()
     ordered = z[order]
     starts = np.flatnonzero(ordered[1:] > ordered[:-1]) + 1
-    scores, widths = _jump_scores(residuals.take(order, axis=1), starts)
+    scores, widths = np.zeros((2, len(starts)))
+    for signal in signals:
+        for width, score in _jump_scores(signal.take(order, axis=1), starts):
+            widths[score > scores] = width
+            np.maximum(scores, score, out=scores)
     cuts: list[float] = []
     while len(cuts) < MOST_JUMPS and scores.max(initial=0) > 1:
         best = scores.argmax()
         cuts.append(ordered[starts[best]])
         scores[abs(starts - starts[best]) <= np.maximum(widths, widths[best])] = 0
-    return Variable(np.sort(cuts).searchsorted(z, side="right"), len(cuts) + 1) if cuts else None
+    return Variable(np.sort(cuts).searchsorted(z, side="right"), len(cuts) + 1)
 
 
-def _jump_scores(residuals: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each new value starts: the best score (over 1 is beyond chance), and its window."""
-    count, n = residuals.shape
-    # Rows with one value share their mean, so that their order does not matter.
-    runs = np.diff(starts, prepend=0, append=n)
-    even = (np.add.reduceat(residuals, np.append(0, starts), axis=1) / runs).repeat(runs, axis=1)
+def _jump_scores(signal: np.ndarray, starts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """For windows of several widths, a score where each new value starts. Over 1 is a jump."""
+    count, n = signal.shape
+    signal = signal / signal.std(axis=1, keepdims=True).clip(min=1e-12)
+    if len(starts) < n - 1:  # rows with one value share their mean, so their order cannot matter
+        runs = np.diff(starts, prepend=0, append=n)
+        signal = (np.add.reduceat(signal, np.append(0, starts), axis=1) / runs).repeat(runs, axis=1)
     widest = max(round(n ** (2 / 3)), 8)
-    sums = np.pad(even, ((0, 0), (widest + 1, widest))).cumsum(axis=1)
-    scores, widths = np.zeros(len(starts)), np.zeros(len(starts))
+    sums = np.zeros((count, n + 2 * widest + 1))
+    sums[:, widest + 1 : -widest] = signal
+    sums.cumsum(axis=1, out=sums)
     width = 8
     while width <= widest:
         low, middle, high = (sums[:, widest + shift :][:, :n] for shift in (-width, 0, width))
-        chi_squared = ((high + low - 2 * middle) ** 2).sum(axis=0)[starts] * n / (2 * width)
-        score = chi_squared / chdtri(count, FALSE_ALARMS * width / n / 4)
-        widths[score > scores] = width
-        scores = np.maximum(scores, score)
+        chi_squared = ((high + low - 2 * middle) ** 2).sum(axis=0)[starts] / (2 * width)
+        yield width, chi_squared / chdtri(count, FALSE_ALARMS * width / n)
         width *= 3
-    return scores, widths

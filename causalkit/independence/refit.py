@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from causalkit.independence.covariance import features, unexplained
-from causalkit.independence.jumps import cut_at_jumps
+from causalkit.independence.jumps import cuts_at_jumps
 from causalkit.independence.regression import Regression, regression_on
 from causalkit.independence.variables import Variable, standardise
 
@@ -37,12 +37,12 @@ def refit(sides: list[Variable], given: list[Variable]) -> Refit | None:
     if not (len(plain.terms) and all(map(len, left))):
         return Refit(left, plain.freedom, needed=False)
 
-    leading = np.concatenate([rows[:LEADING] for rows in left])
+    leading = [rows[:LEADING] for rows in left]
     indexes = _indexes(sides, blocks, plain) if len(given) > 1 else []
-    rich = _richer(given, indexes, leading) or plain
-    shares = np.split((rich.residuals(leading) ** 2).sum(axis=1), [len(left[0][:LEADING])])
+    rich, shares = _richer(given, indexes, leading) or (plain, np.ones(sum(map(len, leading))))
     # One side that was fitted well is enough for a valid test.
-    both_improved = all(_beyond_chance(side.min(), plain, rich) for side in shares)
+    by_side = np.split(shares, [len(leading[0])])
+    both_improved = all(_beyond_chance(side.min(), plain, rich) for side in by_side)
     best, rescaled = zip(*(_on_best_scale(x, rich) for x in sides), strict=True)
     return Refit(unexplained(list(best), rich), rich.freedom, both_improved or any(rescaled))
 
@@ -54,14 +54,20 @@ def _indexes(sides: list[Variable], blocks: list[np.ndarray], plain: Regression)
     return [Variable(standardise(fitted)) for fitted in rows - plain.residuals(rows)]
 
 
-def _richer(given: list[Variable], indexes: list[Variable], left: np.ndarray) -> Regression | None:
-    """With or without cuts at jumps, whichever fits better: a curve can pass for a staircase."""
-    cuts = [cut for z in given if not z.levels and (cut := cut_at_jumps(z.values, left))]
-    n, options = left.shape[1], [given, given + cuts] if cuts else [given]
-    fits = [fit for z in options if (fit := regression_on(z, n, rich=True, indexes=indexes))]
-    if len(fits) == 1:
-        return fits[0]
-    return min(fits, key=lambda fit: (fit.residuals(left) ** 2).sum() / fit.freedom, default=None)
+def _richer(
+    given: list[Variable], indexes: list[Variable], left: list[np.ndarray]
+) -> tuple[Regression, np.ndarray] | None:
+    """A rich regression, and the share of each residual that it leaves.
+
+    It has cuts at jumps only if they fit better, since a curve can pass for a staircase.
+    """
+    cuts, rows = cuts_at_jumps(given, left), np.concatenate(left)
+    fits = [
+        (rich, (rich.residuals(rows) ** 2).sum(axis=1))
+        for variables in ([given, given + cuts] if cuts else [given])
+        if (rich := regression_on(variables, rows.shape[1], rich=True, indexes=indexes))
+    ]
+    return min(fits, key=lambda fit: fit[1].sum() / fit[0].freedom, default=None)
 
 
 def _beyond_chance(share_left: float, plain: Regression, rich: Regression) -> bool:
