@@ -3,9 +3,10 @@
 import numpy as np
 
 from causalkit.columns import Frame
-from causalkit.effects.crossfit import SMALLEST_ARM, Learner, cross_predict, expected_treatment
+from causalkit.effects.crossfit import SMALLEST_ARM, expected_treatment, outcomes_by_arm
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.gaps import with_gaps
+from causalkit.effects.learners import Learner
 from causalkit.effects.positivity import check_overlap, target_rows, trim_study
 from causalkit.effects.study import Label, Study, read_study
 from causalkit.names import Names
@@ -63,8 +64,7 @@ def ate_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A noisy but unbiased effect for each row, and the weight that its residual got."""
     t, y, e = study.t, study.y, calibrated(e, study.t, "ATE")
-    y0 = cross_predict(study, y, learner, seed, arm=0)
-    y1 = cross_predict(study, y, learner, seed, arm=1)
+    y0, y1 = outcomes_by_arm(study, [0, 1], learner, seed)
     weights = t / e - (1 - t) / (1 - e)
     return y1 - y0 + weights * (y - np.where(t == 1, y1, y0)), weights
 
@@ -74,7 +74,7 @@ def att_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The same for the ATT. Treated outcomes are seen, so only the untreated need a model."""
     t, y, e = study.t, study.y, calibrated(e, study.t, "ATT")
-    y0 = cross_predict(study, y, learner, seed, arm=0)
+    (y0,) = outcomes_by_arm(study, [0], learner, seed)
     weights = t - (1 - t) * e / (1 - e)
     return weights * (y - y0), weights
 

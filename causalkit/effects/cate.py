@@ -12,15 +12,9 @@ from numpy.typing import ArrayLike
 from causalkit.columns import Frame
 from causalkit.effects.aipw import ate_scores
 from causalkit.effects.cate_model import CateModel
-from causalkit.effects.crossfit import (
-    SMALLEST_ARM,
-    Learner,
-    Predictor,
-    cross_predict,
-    expected_treatment,
-    fit,
-)
+from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
 from causalkit.effects.gaps import with_gaps
+from causalkit.effects.learners import Learner, Predictor, fit_effect, fit_outcome
 from causalkit.effects.positivity import check_overlap
 from causalkit.effects.study import Label, Study, is_binary, read_study
 from causalkit.names import Names
@@ -67,7 +61,7 @@ def t_learner(
         data, treatment, outcome, adjust, treated, drop_missing, treatment_learner, seed
     )
     x, t, y = study.x, study.t, study.y
-    y0, y1 = (fit(learner, x[t == arm], y[t == arm], seed) for arm in (0, 1))
+    y0, y1 = (fit_outcome(learner, x[t == arm], y[t == arm], seed) for arm in (0, 1))
     scores = partial(ate_scores, study, e, learner, seed)
     return CateModel("t_learner", study, data, partial(_difference, y1, y0), scores)
 
@@ -97,7 +91,7 @@ def dr_learner(
     )
     scores, weights = ate_scores(study, e, learner, seed)
     precision = (abs(weights) - 1) / weights**2  # e (1 - e), for the calibrated e
-    effect = _fit_effect(effect_learner, study.x, scores, precision, seed)
+    effect = fit_effect(effect_learner, study.x, scores, precision, seed)
     return CateModel("dr_learner", study, data, effect, partial(tuple, (scores, weights)))
 
 
@@ -126,9 +120,9 @@ def r_learner(
         data, treatment, outcome, adjust, treated, drop_missing, treatment_learner, seed
     )
     t_left = study.t - e
-    y_left = study.y - cross_predict(study, study.y, learner, seed)
+    y_left = study.y - expected_outcome(study, learner, seed)
     ratio = np.divide(y_left, t_left, out=np.zeros(study.n), where=t_left != 0)
-    effect = _fit_effect(effect_learner, study.x, ratio, t_left**2, seed)
+    effect = fit_effect(effect_learner, study.x, ratio, t_left**2, seed)
     return CateModel("r_learner", study, data, effect, partial(ate_scores, study, e, learner, seed))
 
 
@@ -155,15 +149,6 @@ def _prepare(
     e = expected_treatment(study, treatment_learner, seed)
     check_overlap(study, with_gaps(study, e), "CATE")
     return study, e
-
-
-def _fit_effect(
-    learner: Learner, x: np.ndarray, target: np.ndarray, weight: np.ndarray, seed: int
-) -> Predictor:
-    from causalkit.learner import AutoRegressor
-
-    learner = AutoRegressor(thorough=True) if learner is None else learner
-    return fit(learner, x, target, seed, weight / weight.mean())
 
 
 def _difference(first: Predictor, second: Predictor, x: np.ndarray) -> np.ndarray:

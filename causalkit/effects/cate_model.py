@@ -9,8 +9,8 @@ import numpy as np
 
 from causalkit.columns import Frame, read_columns
 from causalkit.effects.aipw import mean_of_scores
-from causalkit.effects.crossfit import Predictor
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
+from causalkit.effects.learners import Predictor
 from causalkit.effects.study import Study
 
 SMALLEST_GROUP_ARM = 5

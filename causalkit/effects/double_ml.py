@@ -3,9 +3,10 @@
 import numpy as np
 
 from causalkit.columns import Frame
-from causalkit.effects.crossfit import SMALLEST_ARM, Learner, cross_predict, expected_treatment
+from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.gaps import with_gaps
+from causalkit.effects.learners import Learner
 from causalkit.effects.positivity import check_variation
 from causalkit.effects.study import Label, read_study
 from causalkit.names import Names
@@ -48,7 +49,7 @@ def double_ml(
     expected = expected_treatment(study, treatment_learner, seed)
     check_variation(study, with_gaps(study, expected) if study.binary else expected)
     t_left = study.t - expected
-    y_left = study.y - cross_predict(study, study.y, learner, seed)
+    y_left = study.y - expected_outcome(study, learner, seed)
 
     weights = t_left / (t_left @ t_left)
     slope = weights @ y_left

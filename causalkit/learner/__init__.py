@@ -1,19 +1,27 @@
 """The default learner of the cross-fitted estimators. No lesson needs you to read it.
 
-It is a Bayesian linear model on a dictionary of terms that is built to suit the data:
+It is a Bayesian linear model on a dictionary of terms that is built to suit the data.
 
-| File            | Job                                                                 |
-| --------------- | ------------------------------------------------------------------- |
-| `estimators.py` | The scikit-learn interface                                          |
-| `scaling.py`    | Columns on one scale and in one order                               |
-| `search.py`     | The stages of a fit: propose terms, weigh them, propose more        |
-| `evidence.py`   | Which terms to keep and how far to shrink them                      |
-| `model.py`      | Terms, a sum of them, and what such a sum leaves unexplained        |
-| `smooth.py`     | Terms: lines, curves, products of pairs, radial bumps               |
-| `boxes.py`      | Terms: steps and their products, as in a tree                       |
-| `ridges.py`     | Terms: curves along a combination of columns                        |
+estimators.py   the scikit-learn interface
+fitted.py       the same as plain functions, which the estimators of effects call
+scaling.py      columns on one scale
+search.py       the plan of a fit: which terms are proposed, and when
+stage.py        one step of that plan: weigh some new terms beside those already kept
+evidence.py     which terms to keep, and how far to shrink them
+model.py        terms, a sum of them, and what such a sum leaves unexplained
+smooth.py       terms: lines, curves and products of pairs
+bumps.py        terms: radial bumps in several columns
+boxes.py        terms: steps and their products, as in a tree
+ridges.py       terms: curves along a blend of columns
 """
 
-from causalkit.learner.estimators import AutoClassifier, AutoRegressor, one_thread
+from importlib import import_module
 
-__all__ = ["AutoClassifier", "AutoRegressor", "one_thread"]
+__all__ = ["AutoClassifier", "AutoRegressor"]
+
+
+def __getattr__(name: str) -> type:
+    """Importing scikit-learn takes longer than most fits, so it waits until it is asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("causalkit.learner.estimators"), name)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from causalkit.learner.model import Leftover, Model, Rows, Term, chunks, design
+from causalkit.learner.model import LEAST_NOISE, Model, Rows, Term, chunks
 
 # A rung is the variance that a term is expected to explain, in units of (noise variance / rows).
 LADDER = np.array([0.0, *(4.0 ** np.arange(1, 16))])
@@ -67,7 +67,7 @@ def equations(terms: Sequence[Term], rows: Rows, residual: np.ndarray) -> Equati
         slots,
         gram=centred[:-1, :-1] / np.outer(lengths, lengths),
         moments=centred[-1, :-1] / lengths,
-        total=centred[-1, -1] + 1e-8 * len(rows.y),
+        total=centred[-1, -1] + LEAST_NOISE * len(rows.y),
         rows_worth=_rows_worth(rows.weight, residual),
         means=means,
         lengths=lengths,
@@ -76,8 +76,8 @@ def equations(terms: Sequence[Term], rows: Rows, residual: np.ndarray) -> Equati
 
 def _rows_worth(weight: np.ndarray, residual: np.ndarray) -> float:
     """The number of rows; fewer if the heavy ones are noisier than their weights say."""
-    squares = weight * residual**2 + 1e-8
-    return min(len(weight) - 1, squares.sum() * weight.sum() / (squares @ weight))
+    squares = weight * residual**2 + LEAST_NOISE
+    return min(max(len(weight) - 1, 1), squares.sum() * weight.sum() / (squares @ weight))
 
 
 def posterior(eq: Equations, rungs: Rungs) -> Posterior:
@@ -160,12 +160,3 @@ def as_model(eq: Equations, mean: np.ndarray) -> Model:
     slopes = mean / eq.lengths
     used = {term: slopes[slot] for term, slot in eq.slots.items() if slopes[slot].any()}
     return Model(list(used), np.hstack([eq.means[-1] - slopes @ eq.means[:-1], *used.values()]))
-
-
-def leftover(fit: Posterior, rows: Rows) -> Leftover:
-    eq, root = fit.equations, np.sqrt(rows.weight)
-    features = design(list(fit.rungs), rows.z)[1:] - eq.means[fit.active, None]
-    features *= root / eq.lengths[fit.active, None]
-    residual = root * (rows.y - eq.means[-1]) - fit.mean[fit.active] @ features
-    basis = np.vstack([root / np.linalg.norm(root), fit.whiten @ features])
-    return Leftover(rows.z, root, residual, basis, eq.rows_worth)

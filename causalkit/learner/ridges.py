@@ -1,103 +1,99 @@
-"""Ridges: curves along a combination of columns (projection pursuit; Friedman and Stuetzle 1981)."""
+"""Ridges: curves along a blend of columns (projection pursuit; Friedman and Stuetzle 1981)."""
 
 from functools import partial
 
 import numpy as np
 
-from causalkit.learner.model import Leftover, Term
+from causalkit.learner.model import Leftover, Term, best, whitener
 from causalkit.learner.smooth import hinges, tamed
 
-KNOTS = np.linspace(-2.1, 2.1, 7)
+MOST_RIDGES = 3
+SEARCH_KNOTS = np.linspace(-2.1, 2.1, 7)  # a blend has standard deviation 1
+FINAL_KNOTS = np.linspace(-2.5, 2.5, 11)
+LEAST_GAIN = 6.0  # a curve on seven knots gains about half of this by chance
+LEAST_CHI2 = 5.0  # for a column to stay in a blend
 
 
-def ridges(start: Leftover, columns: np.ndarray, most: int) -> list[Term]:
-    """Adds one direction at a time, turning all of them afresh, while that pays."""
-    z = tamed(start.z[columns])
+def ridges(start: Leftover, columns: np.ndarray) -> list[Term]:
+    """Adds one blend at a time, and tunes all of them afresh, for as long as that pays."""
+    d, z = len(start.z), tamed(start.z[columns])
     centre = z.mean(axis=1)
     z = z - centre[:, None]
-    d = len(start.z)
-    directions, rest, terms = np.zeros((0, len(z))), start, []
-    for _ in range(most if len(z) > 1 else 0):
-        first = _first_guess(rest, z)
-        tried = _turned(start, z, np.vstack([directions, first]))
-        after = _fit(start, z, tried)[0]
-        gain = start.rows_worth / 2 * np.log(rest.noise / after.noise)
-        if gain < 6 + _price(tried[-1], d) / 2:
+    blends, rest = np.zeros((0, len(z))), start
+    for _ in range(MOST_RIDGES if len(z) > 1 else 0):
+        guesses = _guesses(rest, z)
+        gains = [rest.behind(_fit(rest, z, guess[None])[0]) for guess in guesses]
+        if max(gains) < LEAST_GAIN:
             break
-        directions, rest = tried, after
+        tried = _tuned(start, z, np.vstack([blends, guesses[best(gains)]]))
+        after = _fit(start, z, tried)[0]
+        if rest.behind(after) < LEAST_GAIN + _price(tried[-1], d) / 2:
+            break
+        blends, rest = tried, after
     return [
-        Term(partial(_ridge, columns, centre, u), _price(u, d))
-        for u in directions
-        if np.count_nonzero(u) > 1
+        Term(partial(_features, columns[u != 0], u[u != 0], u @ centre), _price(u, d))
+        for u in blends
+        if np.count_nonzero(u) > 1  # one column alone has its curve already
     ]
 
 
-def _first_guess(rest: Leftover, z: np.ndarray) -> np.ndarray:
-    """The best of the residual's slope and its axes of greatest curvature (Li 1992)."""
-    pull = rest.root * rest.residual
-    spread = (z * rest.root**2) @ z.T / len(pull)
-    whiten = np.linalg.inv(np.linalg.cholesky(spread + 0.01 * np.eye(len(z))))
-    white = whiten @ z
+def _guesses(rest: Leftover, z: np.ndarray) -> np.ndarray:
+    """Where the residual slopes, where it bends most (Li 1992), and where it wiggles."""
+    whiten = whitener((z * rest.root**2) @ z.T / z.shape[1] + 0.01 * np.eye(len(z)))
+    white, pull = whiten @ z, rest.pull
     axes = np.linalg.eigh((white * pull) @ white.T)[1]
-    third = white @ (pull * ((white**2).sum(axis=0) - len(z) - 2))
-    guesses = _unit(np.array([white @ pull, axes[:, 0], axes[:, -1], third]) @ whiten, z)
-    noise = np.array([_fit(rest, z, guess[None])[0].noise for guess in guesses])
-    return guesses[noise.astype(np.float32).argmin()]
+    wiggle = white @ (pull * ((white**2).sum(axis=0) - len(z) - 2))
+    return _unit(np.array([white @ pull, axes[:, 0], axes[:, -1], wiggle]) @ whiten, z)
 
 
-def _unit(directions: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return directions / ((directions @ z).std(axis=1, keepdims=True) + 1e-12)
+def _unit(blends: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return blends / np.hypot((blends @ z).std(axis=1, keepdims=True), 1e-3)
 
 
-def _links(z: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    return np.vstack([hinges(t, KNOTS) for t in directions @ z])
+def _fit(start: Leftover, z: np.ndarray, blends: np.ndarray) -> tuple[Leftover, np.ndarray]:
+    return start.after(np.vstack([hinges(t, SEARCH_KNOTS) for t in blends @ z]))
 
 
-def _fit(start: Leftover, z: np.ndarray, directions: np.ndarray) -> tuple[Leftover, np.ndarray]:
-    return start.after(_links(z, directions))
-
-
-def _turned(start: Leftover, z: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Gauss-Newton steps on the directions. The later ones drop columns that add nothing."""
-    free = np.ones(directions.shape, bool)
-    for step in range(6):
-        rest, heights = _fit(start, z, directions)
-        bends = heights.reshape(len(directions), -1)
-        slopes = [
-            h @ ((t - KNOTS[:, None]) / hinges(t, KNOTS))
-            for h, t in zip(bends, directions @ z, strict=True)
-        ]
-        tangents = np.vstack([slope * z for slope in slopes])
-        gram = rest.unexplained(tangents)[1] / rest.noise
-        pull = tangents @ (rest.root * rest.residual) / rest.noise
-        # A direction's length is the link's business, so hold it still.
-        for k, u in enumerate(directions):
-            own = slice(k * len(z), (k + 1) * len(z))
-            gram[own, own] += np.trace(gram[own, own]) * np.outer(u, u) / (u @ u + 1e-12)
-        gram += 4 * np.eye(len(gram))
-        target = pull + gram @ directions.ravel()
+def _tuned(start: Leftover, z: np.ndarray, blends: np.ndarray) -> np.ndarray:
+    """Six Gauss-Newton steps on the blends. The last three drop columns that add nothing."""
+    kept = np.arange(blends.size)
+    for least_chi2 in np.repeat([0, LEAST_CHI2], 3):
+        precision, target = _newton_equations(start, z, blends)
         while True:
-            kept = np.flatnonzero(free)
-            covariance = np.linalg.inv(gram[np.ix_(kept, kept)])
+            covariance = np.linalg.inv(precision[np.ix_(kept, kept)])
             solution = covariance @ target[kept]
-            strength = solution**2 / covariance.diagonal()
-            if step < 3 or len(kept) == 1 or strength.min() > 5:
+            chi2 = solution**2 / covariance.diagonal()
+            if len(kept) == 1 or chi2.min() >= least_chi2:
                 break
-            free.flat[kept[strength.astype(np.float32).argmin()]] = False
-        directions = np.zeros(directions.shape)
-        directions.flat[kept] = solution
-        directions = _unit(directions, z)
-    return directions
+            kept = np.delete(kept, best(-chi2))
+        blends = np.zeros(blends.shape)
+        blends.flat[kept] = solution
+        blends = _unit(blends, z)
+    return blends
 
 
-def _ridge(
-    columns: np.ndarray, centre: np.ndarray, direction: np.ndarray, z: np.ndarray
-) -> np.ndarray:
-    used = direction != 0
-    t = direction[used] @ tamed(z[columns[used]]) - direction @ centre
-    return hinges(t, np.linspace(-2.5, 2.5, 11))
+def _newton_equations(
+    start: Leftover, z: np.ndarray, blends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The linear equations for the next blends, with the curves free to follow."""
+    rest, heights = _fit(start, z, blends)
+    tangents = np.vstack(
+        [
+            own @ ((t - SEARCH_KNOTS[:, None]) / hinges(t, SEARCH_KNOTS)) * z
+            for own, t in zip(heights.reshape(len(blends), -1), blends @ z, strict=True)
+        ]
+    )
+    precision = rest.unexplained(tangents)[1] / rest.noise
+    for k, u in enumerate(blends):  # a curve can make up for its blend's length, so hold that still
+        own = precision[k * len(z) : (k + 1) * len(z), k * len(z) : (k + 1) * len(z)]
+        own += np.trace(own) * np.outer(u, u) / (u @ u + 1e-12) + 4 * np.eye(len(z))
+    return precision, tangents @ rest.pull / rest.noise + precision @ blends.ravel()
 
 
-def _price(direction: np.ndarray, d: int) -> float:
-    used = np.count_nonzero(direction)
+def _features(columns: np.ndarray, blend: np.ndarray, centre: float, z: np.ndarray) -> np.ndarray:
+    return hinges(blend @ tamed(z[columns]) - centre, FINAL_KNOTS)
+
+
+def _price(blend: np.ndarray, d: int) -> float:
+    used = np.count_nonzero(blend)
     return 1 + used * (1.5 + np.log(d / max(used, 1)))

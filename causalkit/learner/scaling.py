@@ -1,11 +1,13 @@
-"""Columns on one scale and in one order, so that neither can change a fit."""
+"""Columns on one scale, so that their units and origins cannot change a fit."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
-LONG_TAILED = 2.0  # excess kurtosis past which a column also enters by its normal scores
+# Past either of these a column also enters by its normal scores.
+SKEWNESS = 0.9
+KURTOSIS = 5.0
 
 
 @dataclass(frozen=True)
@@ -17,51 +19,73 @@ class Scale:
     scaled: np.ndarray
 
 
-def find_scales(X: np.ndarray) -> list[Scale]:
-    """A scale for each column that varies, and a second for each lopsided one.
+@dataclass(frozen=True)
+class Scaling:
+    """From a table to the array `z` that terms take, which has one feature in each row.
 
-    They are sorted by a fingerprint of the column's ranks, in which repeats show too.
+    The scales come first. Then each category gets a flag for the level that had none.
     """
-    salt = np.random.default_rng(0).integers(2**20, size=len(X))
-    scales: dict[int, list[Scale]] = {}
+
+    scales: list[Scale]
+    flags: list[list[int]]  # for each category, which scales are its flags
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        z = np.empty((len(self.scales) + len(self.flags), len(X)))
+        for j, scale in enumerate(self.scales):
+            z[j] = np.interp(X[:, scale.column], scale.raw, scale.scaled)
+        for *flags, last in self.categories:
+            z[last] = -z[flags].sum(axis=0)
+        return z
+
+    @property
+    def categories(self) -> list[list[int]]:
+        return [[*flags, len(self.scales) + k] for k, flags in enumerate(self.flags)]
+
+
+def find_scaling(X: np.ndarray) -> Scaling:
+    """A scale for each column that varies, and a second for each lopsided one."""
+    scales, flags = [], {}
     for column, x in enumerate(X.T):
-        values, ranks, counts = np.unique(x, return_inverse=True, return_counts=True)
-        if len(values) < 2:
-            continue
-        twins = scales.setdefault(int(ranks @ salt), [])
-        z = (x - x.mean()) / x.std()
-        if any(np.allclose(z, _standardised(X[:, twin.column]), atol=1e-7) for twin in twins):
-            continue
-        lopsided = abs(np.mean(z * z * z)) > 0.9 or np.mean((z * z) ** 2) - 3 > LONG_TAILED
-        if len(values) > 5 and lopsided and not twins:
-            twins.append(_normal_scores(column, values, counts))
-        twins.append(_linear(column, x, two_valued=len(values) == 2))
-    return [scale for key in sorted(scales) for scale in scales[key]]
+        values, counts = np.unique(x, return_counts=True)
+        if len(values) == 2:
+            flags[len(scales)] = x == values[1]
+        if len(values) > 1:
+            scales.append(_linear(column, x, is_flag=len(values) == 2))
+        if len(values) > 5 and _lopsided(x):
+            scales.append(_normal_scores(column, values, counts))
+    return Scaling(scales, _categories(flags))
 
 
-def rescale(X: np.ndarray, scales: list[Scale]) -> np.ndarray:
-    """The scaled columns as the rows of an array, which is how the terms take them."""
-    z = np.empty((len(scales), len(X)))
-    for row, scale in zip(z, scales, strict=True):
-        row[:] = np.interp(X[:, scale.column], scale.raw, scale.scaled)
-    return z
-
-
-def _standardised(x: np.ndarray) -> np.ndarray:
-    return (x - x.mean()) / x.std()
-
-
-def _linear(column: int, x: np.ndarray, two_valued: bool) -> Scale:
+def _linear(column: int, x: np.ndarray, is_flag: bool) -> Scale:
     """Standard units, held level once a value is a whole range beyond those seen."""
     span = np.ptp(x)
     raw = np.array([x.min() - span, x.max() + span])
     # In standard units a rare flag would be expected to have a huge effect.
-    return Scale(column, raw, (raw - x.mean()) / (span / 2 if two_valued else x.std()))
+    return Scale(column, raw, (raw - x.mean()) / (span / 2 if is_flag else x.std()))
+
+
+def _lopsided(x: np.ndarray) -> bool:
+    z = (x - x.mean()) / x.std()
+    return bool(abs(np.mean(z * z * z)) > SKEWNESS or np.mean((z * z) ** 2) > KURTOSIS)
 
 
 def _normal_scores(column: int, values: np.ndarray, counts: np.ndarray) -> Scale:
     """What the column would be if it were normal: for a log-normal one, its logarithm."""
     scores = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())
-    knots = np.searchsorted(scores, np.linspace(scores[0], scores[-1], 18)[1:-1])
-    knots = np.unique([0, *knots, len(values) - 1])
+    inner = np.searchsorted(scores, np.linspace(scores[0], scores[-1], 18)[1:-1])
+    knots = np.unique([0, *inner, len(values) - 1])
     return Scale(column, values[knots], scores[knots])
+
+
+def _categories(flags: dict[int, np.ndarray]) -> list[list[int]]:
+    """Sets of flags that are never on together, as those of one category's levels are."""
+    sets: list[tuple[list[int], np.ndarray]] = []
+    for j in sorted(flags, key=lambda j: -flags[j].sum()):
+        for members, covered in sets:
+            if not (covered & flags[j]).any():
+                members.append(j)
+                covered |= flags[j]
+                break
+        else:
+            sets.append(([j], flags[j].copy()))
+    return [members for members, _ in sets if len(members) > 1]

@@ -1,121 +1,148 @@
-"""The stages of a fit: propose terms, weigh them, and propose more from what is left."""
+"""The plan of a fit: which terms are proposed, and when."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit, softmax
 
 from causalkit.learner import smooth
 from causalkit.learner.boxes import boxes
-from causalkit.learner.evidence import (
-    Posterior,
-    Rungs,
-    as_model,
-    climb,
-    equations,
-    leftover,
-    posterior,
-    sample,
-)
-from causalkit.learner.model import Leftover, Model, Rows, Term, best
+from causalkit.learner.bumps import bumps, surfaces
+from causalkit.learner.evidence import Rungs, as_model, climb, posterior, sample
+from causalkit.learner.model import Model, Rows, Term, leaders
 from causalkit.learner.ridges import ridges
+from causalkit.learner.stage import Stage, constant, weigh
+from causalkit.progress import progress
 
-OPT = dict(temper=2, sweeps=12, ridge=1, bump=1, box=1, reach=1.0, nb=50, r2=1)
+BUSY = 10  # columns in which bumps, boxes and ridges are looked for
+SEARCH_ROWS = 100_000  # terms are proposed from at most these, and then weighed on all rows
+SEARCH_CELLS = 10_000_000
+NEWTON_STEPS = 2  # to settle a logit once its terms are chosen
+SWEEPS = 10  # of each Gibbs chain
+TEMPERATURE = 5.0  # no chain's model is the truth, so their evidence is taken with a pinch of salt
+MIDDLE_RUNG = 5
 
-
-class Search:
-    """A fit in progress: the terms on offer, the best model so far, and its predictions."""
-
-    def __init__(self, data: Rows, binary: bool) -> None:
-        self.data, self.binary = data, binary
-        level = np.average(data.y, weights=data.weight)
-        self.predicted = np.full(len(data.y), logit(level) if binary else level)
-        self.weigh([], {})
-
-    def weigh(self, terms: Sequence[Term], rungs: Rungs) -> None:
-        self.rows = _linearised(self.data, self.predicted) if self.binary else self.data
-        self.fit = posterior(equations(terms, self.rows, self.rows.y - self.predicted), rungs)
-
-    def accept(self, fit: Posterior) -> Leftover:
-        self.fit = fit
-        self.model = as_model(fit.equations, fit.mean)
-        self.predicted = self.model(self.data.z)
-        return leftover(fit, self.rows)
+Categories = list[list[int]]
 
 
-def _linearised(data: Rows, log_odds: np.ndarray) -> Rows:
-    """The least-squares problem of one Newton step for a logit, damped where a row surprises."""
-    chance = expit(log_odds)
-    curvature = np.maximum(chance * (1 - chance), np.abs(data.y - chance) / 4) + 1e-9
-    return Rows(data.z, log_odds + (data.y - chance) / curvature, data.weight * curvature)
+@dataclass(frozen=True)
+class Trail:
+    """The stages of one search, from the plainest to the last."""
+
+    constant: Stage
+    linear: Stage
+    curved: Stage
+    last: Stage
+    busy: np.ndarray
 
 
-def fit_model(data: Rows, binary: bool, thorough: bool) -> Model:
-    z = data.z
-    d, n = z.shape
-    s = Search(data, binary)
-    nothing = s.accept(s.fit)
-    if not d:
-        return s.model
-    straight = [*smooth.lines(nothing), smooth.all_lines(d)]
-    for _ in range(3 if binary else 1):
-        s.weigh(straight, s.fit.rungs)
-        linear = s.accept(climb(s.fit, straight))
-    linear_rungs = s.fit.rungs
-    alone, paired = smooth.column_gains(linear), smooth.pair_gains(linear)
-    interest = np.maximum(alone, 0) + np.maximum(paired.max(axis=1) - np.log(d), 0)
-    steep = (
-        smooth.slopes(s.model, z[:, :1], np.arange(d))[:, 0] ** 2
-        * linear.root.dot(linear.root)
-        / (2 * linear.noise)
-    )
-    busy = best(interest + np.minimum(steep, 10 + np.sqrt(steep)), smooth.BUSY)
-    knots = int(np.clip(0.65 * n ** (1 / 3), 5, 20))
-    curved = smooth.curves(linear, best(alone + np.sqrt(steep), smooth.MOST_CURVES), knots)
-    curved += smooth.products(linear, paired, busy)
-    terms = straight + curved
-    s.weigh(terms, s.fit.rungs)
-    rest = s.accept(climb(s.fit, curved + straight))
-    slope = smooth.slopes(s.model, z, busy)
-    menus = [
-        (linear_rungs, boxes(nothing if thorough else linear, busy, 20) if OPT["box"] else []),
-        (
-            linear_rungs,
-            smooth.bumps(z, busy, slope, OPT["nb"], OPT["reach"]) if OPT["bump"] else [],
-        ),
+def best_model(data: Rows, categories: Categories, binary: bool) -> Model:
+    """The single best model that a quick search finds."""
+    some = _searchable(data, binary)
+    stage = _search(some, categories, binary).last
+    if some is not data:
+        predicted = stage.model(data.z)
+        predicted += logit(data.y.mean()) - logit(some.y.mean()) if binary else 0
+        rows, start = weigh(data, binary, predicted, stage.offered, stage.fit.rungs)
+        stage = Stage(data, binary, rows, climb(start, stage.offered), stage.offered)
+    for _ in range(NEWTON_STEPS if binary else 0):
+        stage = stage.offer([], sweeps=1)
+    return stage.model
+
+
+def average_model(data: Rows, categories: Categories) -> Model:
+    """An average over many models of several kinds, with noisy rows weighted down.
+
+    It is slower than `best_model`, and better where the signal is faint.
+    """
+    trail = _search(_searchable(data, False), categories, False)
+    if noise := _noise_model(trail.last, categories):
+        data = _weighted_by_precision(data, noise(data.z))
+        trail = _search(_searchable(data, False), categories, False)
+    menus = _menus(trail)
+    terms = [*trail.last.offered, *(term for _, menu in menus for term in menu)]
+    last = weigh(data, False, trail.last.model(data.z), terms, trail.last.fit.rungs)[1]
+    fits = [climb(last, terms[::-1])]
+    for kept, menu in menus:
+        start = posterior(last.equations, {**kept, **dict.fromkeys(menu, MIDDLE_RUNG)})
+        fits.append(climb(climb(start, trail.linear.offered + menu), terms))
+    floor = max(fit.score for fit in fits) - 5 * TEMPERATURE
+    fits, rng = [fit for fit in fits if fit.score > floor], np.random.default_rng(0)
+    chains = [sample(fit, SWEEPS, rng) for fit in progress(fits, "Averaging models")]
+    means, scores = (np.array(values) for values in zip(*chains, strict=True))
+    return as_model(last.equations, softmax(scores / TEMPERATURE) @ means)
+
+
+def _search(data: Rows, categories: Categories, binary: bool) -> Trail:
+    """Lines; curves and products; bumps; boxes. Each kind works on what the earlier ones left."""
+    first = constant(data, binary)
+    linear = _linear(first, categories)
+    curved, busy = _curved(linear)
+    stage = curved
+    if new := surfaces(stage.rest, busy, least_gain=15) + bumps(stage.model, data.z, busy):
+        stage = stage.offer(new)
+    if new := boxes(stage.rest, busy):
+        stage = stage.offer(new)
+    return Trail(first, linear, curved, stage, busy)
+
+
+def _linear(first: Stage, categories: Categories) -> Stage:
+    d = len(first.data.z)
+    stage = first.offer(smooth.lines(first.rest) + smooth.pooled_lines(d, categories), sweeps=3)
+    missed = smooth.lines(stage.rest, np.log(d) + 1) if d > smooth.MOST_SINGLES else []
+    return stage.offer(missed + stage.offered) if missed or stage.binary else stage
+
+
+def _curved(linear: Stage) -> tuple[Stage, np.ndarray]:
+    """The stage with curves and products, and the busy columns: those with most going on."""
+    rest, z = linear.rest, linear.data.z
+    alone, paired = smooth.column_gains(rest), smooth.product_gains(rest, smooth.tamed(z))
+    slopes = linear.model(np.eye(len(z))) - linear.model(np.zeros((len(z), 1)))
+    steepness = np.abs(slopes) * np.sqrt(np.sum(rest.root**2) / (2 * rest.noise))
+    bent = np.maximum(alone, 0) + np.maximum(paired.max(axis=1) - np.log(len(z)), 0)
+    busy = leaders(bent + np.minimum(steepness**2, 10 + steepness), BUSY)
+    new = smooth.curves(z, alone + np.minimum(steepness, 5)) + smooth.products(paired, busy)
+    return linear.offer(new + linear.offered, sweeps=3), busy
+
+
+def _menus(trail: Trail) -> list[tuple[Rungs, list[Term]]]:
+    """Other accounts of the data: terms to keep, and new ones to start from.
+
+    Curves that came first can mimic a box or a ridge well enough to hide it from a greedy search.
+    """
+    nothing, linear, busy = trail.constant.rest, trail.linear.rest, trail.busy
+    lines = trail.linear.fit.rungs
+    menus: list[tuple[Rungs, list[Term]]] = [
+        ({}, boxes(nothing, busy, rival=trail.curved.rest)),
+        ({}, bumps(trail.last.model, nothing.z, busy)),
+        (lines, surfaces(linear, busy, least_gain=8)),
+        ({}, ridges(nothing, busy)),
+        (lines, ridges(linear, busy) if lines else []),
     ]
-    if OPT["ridge"]:
-        menus.append((linear_rungs, ridges(linear, busy, 3)))
-    if thorough:
-        if OPT["ridge"]:
-            menus.append(({}, ridges(nothing, busy, 3)))
-        menus.append((s.fit.rungs, boxes(rest, busy, 10) if OPT["box"] else []))
-    terms += [term for _, menu in menus for term in menu]
-    s.weigh(terms, s.fit.rungs)
-    eq = s.fit.equations
-    fits = [climb(s.fit, terms[::-1])]
-    for base, menu in menus:
-        if menu:
-            start = posterior(eq, {**base, **dict.fromkeys(menu, 5)})
-            fits.append(climb(climb(start, straight + menu), terms))
-    if not thorough:
-        fit = max(fits, key=lambda f: f.score)
-        if OPT["r2"]:
-            rest = s.accept(fit)
-            more = boxes(rest, busy, 10) + smooth.bumps(
-                z, busy, smooth.slopes(s.model, z, busy), OPT["nb"], OPT["reach"]
-            )
-            terms = [*more, *fit.rungs]
-            s.weigh(terms, fit.rungs)
-            fit = climb(s.fit, terms)
-        for _ in range(3 if binary else 0):
-            s.accept(fit)
-            s.weigh(list(fit.rungs), fit.rungs)
-            fit = climb(s.fit, list(fit.rungs), 1)
-        return as_model(fit.equations, fit.mean)
-    top = max(f.score for f in fits)
-    rng = np.random.default_rng(0)
-    chains = [sample(f, OPT["sweeps"], rng) for f in fits if f.score > top - 8 * OPT["temper"]]
-    means, scores = map(np.array, zip(*chains, strict=True))
-    shares = np.exp((scores - scores.max()) / OPT["temper"])
-    return as_model(eq, shares @ means / shares.sum())
+    return [(kept, menu) for kept, menu in menus if menu]
+
+
+def _noise_model(stage: Stage, categories: Categories) -> Model | None:
+    """A smooth fit to the residual's size, if that plainly depends on the columns."""
+    size = np.abs(stage.rest.residual) / np.sqrt(stage.rest.noise)
+    first = constant(Rows(stage.data.z, size, stage.data.weight), False)
+    if smooth.column_gains(first.rest).max() < 10:
+        return None
+    return _curved(_linear(first, categories))[0].model
+
+
+def _weighted_by_precision(data: Rows, noise: np.ndarray) -> Rows:
+    variance = np.maximum(noise, 0) ** 2
+    weight = data.weight / (variance + 0.15 * variance.mean() + 1e-6)  # the floor allows for errors
+    return Rows(data.z, data.y, weight / weight.mean())
+
+
+def _searchable(data: Rows, binary: bool) -> Rows:
+    """All the rows or, if they are many, a sample that favours heavy rows and the rarer class."""
+    d, n = data.z.shape
+    most = min(SEARCH_ROWS, SEARCH_CELLS // d)
+    if n <= most:
+        return data
+    worth = np.abs(data.y - data.y.mean()) if binary else data.weight
+    kept = np.sort(leaders(worth / np.random.default_rng(0).random(n), most))
+    return Rows(data.z[:, kept], data.y[kept], data.weight[kept] / data.weight[kept].mean())

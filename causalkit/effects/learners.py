@@ -1,0 +1,127 @@
+"""Fitting the default learner, or any scikit-learn learner in its place."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+Learner = Any  # a scikit-learn regressor or classifier; None stands for the default
+Predictor = Callable[[np.ndarray], np.ndarray]  # from controls to the target's expected value
+
+
+def fit_outcome(learner: Learner, x: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
+    from causalkit.learner.fitted import fit_regression
+
+    return fit_regression(x, y) if learner is None else _fit_given(learner, x, y, seed)
+
+
+def fit_treatment(learner: Learner, x: np.ndarray, t: np.ndarray, seed: int) -> Predictor:
+    """As `fit_outcome`, except that the default for two arms is a logit."""
+    from causalkit.learner.fitted import fit_logit
+
+    if learner is None and has_two_values(t):
+        return partial(_in_own_units, fit_logit(x, t == t.max()), t.min(), np.ptp(t))
+    return fit_outcome(learner, x, t, seed)
+
+
+def fit_arms(
+    learner: Learner, x: np.ndarray, t: np.ndarray, y: np.ndarray, arms: Sequence[int], seed: int
+) -> list[Predictor]:
+    """An outcome model for each of the arms.
+
+    The default first fits both arms together, and then what that leaves in each. So a small arm
+    borrows from a large one, and knows of a group that only the other arm has.
+    """
+    if learner is not None:
+        return [fit_outcome(learner, x[t == arm], y[t == arm], seed) for arm in arms]
+    both = fit_outcome(None, np.column_stack([x, t]), y, seed)
+    left = y - both(np.column_stack([x, t]))
+    own = {arm: fit_outcome(None, x[t == arm], left[t == arm], seed) for arm in arms}
+    return [partial(_shared_and_own, both, arm, own[arm]) for arm in arms]
+
+
+def fit_effect(
+    learner: Learner, x: np.ndarray, target: np.ndarray, weight: np.ndarray, seed: int
+) -> Predictor:
+    """A weighted fit. The signal is faint here, so the default averages over many models."""
+    from causalkit.learner.fitted import fit_regression
+
+    if learner is None:
+        return fit_regression(x, target, weight, thorough=True)
+    return _fit_given(learner, x, target, seed, weight / weight.mean())
+
+
+def has_two_values(values: np.ndarray) -> bool:
+    low, high = values.min(), values.max()
+    return bool(low < high and np.all((values == low) | (values == high)))
+
+
+def _fit_given(
+    learner: Learner, x: np.ndarray, y: np.ndarray, seed: int, weight: np.ndarray | None = None
+) -> Predictor:
+    from sklearn.base import is_classifier
+    from sklearn.dummy import DummyRegressor
+
+    model = _fresh(learner, seed)
+    if x.shape[1] == 0 or np.ptp(y) == 0:  # nothing to learn from, or nothing to learn
+        return DummyRegressor().fit(x, y, weight).predict
+    if is_classifier(model):
+        if not has_two_values(y):
+            raise ValueError(
+                f"{type(model).__name__} is a classifier, but its target has more than two "
+                "values; pass a regressor."
+            )
+        chance = partial(_chance, model.fit(x, y == y.max()))
+        return partial(_in_own_units, chance, y.min(), np.ptp(y))
+    # In standard units, so that a learner's penalty means the same for cents as for dollars.
+    centre = np.average(y, weights=weight)
+    spread = np.sqrt(np.average((y - centre) ** 2, weights=weight))
+    _fit_weighted(model, x, (y - centre) / spread, weight, seed)
+    return partial(_in_own_units, model.predict, centre, spread)
+
+
+def _fresh(learner: Learner, seed: int) -> Learner:
+    """An unfitted copy, in which every random step that had no seed has this one."""
+    from sklearn.base import clone, is_classifier
+
+    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("get_params", "predict")):
+        raise ValueError(
+            f"{learner!r} is not a scikit-learn learner; pass one such as RandomForestRegressor(), "
+            "with the brackets."
+        )
+    if is_classifier(learner) and not hasattr(learner, "predict_proba"):
+        raise ValueError(
+            f"{type(learner).__name__} gives no probabilities; wrap it in CalibratedClassifierCV."
+        )
+    settings = learner.get_params()
+    unseeded = [k for k in settings if k.endswith("random_state") and settings[k] is None]
+    return clone(learner).set_params(**dict.fromkeys(unseeded, seed))
+
+
+def _fit_weighted(
+    model: Learner, x: np.ndarray, y: np.ndarray, weight: np.ndarray | None, seed: int
+) -> None:
+    from sklearn.utils.validation import has_fit_parameter
+
+    name, last = model.steps[-1] if hasattr(model, "steps") else ("", model)
+    if weight is None:
+        model.fit(x, y)
+    elif has_fit_parameter(last, "sample_weight"):
+        model.fit(x, y, **{f"{name}__sample_weight" if name else "sample_weight": weight})
+    else:  # it takes no weights, so repeat rows in proportion to them
+        marks = (np.arange(len(y)) + np.random.default_rng(seed).random()) / len(y)
+        rows = np.searchsorted(np.cumsum(weight) / weight.sum(), marks).clip(max=len(y) - 1)
+        model.fit(x[rows], y[rows])
+
+
+def _shared_and_own(both: Predictor, arm: int, own: Predictor, x: np.ndarray) -> np.ndarray:
+    return both(np.column_stack([x, np.full(len(x), arm)])) + own(x)
+
+
+def _chance(model: Learner, x: np.ndarray) -> np.ndarray:
+    return model.predict_proba(x)[:, 1]
+
+
+def _in_own_units(predict: Predictor, origin: float, unit: float, x: np.ndarray) -> np.ndarray:
+    return origin + unit * np.ravel(predict(x))
