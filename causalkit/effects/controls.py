@@ -1,6 +1,8 @@
 """Control columns as a matrix of numbers, which comes out the same whatever their units."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -25,8 +27,9 @@ class Feature:
     def label(self) -> str:
         return str(self.name) if self.level is None else f"{self.name}={self.level}"
 
-    def of(self, column: Column) -> np.ndarray:
-        return (_numbers(column, self.level) - self.mean) / self.spread
+    def of(self, column: Column, out: np.ndarray | None = None) -> np.ndarray:
+        centred = np.subtract(_numbers(column, self.level), self.mean, out=out)
+        return np.divide(centred, self.spread, out=centred)
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,11 @@ def encode(columns: dict[str, Column], n: int) -> tuple[Encoding, np.ndarray]:
     """The controls with mean 0 and variance 1, less those that the others already determine."""
     _check_size(columns, n)
     features = [feature for name in sorted(columns, key=str) for feature in expand(columns[name])]
-    x = _matrix(tuple(features), columns, n)
-    # Ordered by their values, so that neither the names nor their order can change a fit.
-    order = np.argsort(np.round(np.cos(np.arange(n)) @ x, 4), kind="stable")
-    kept = order[_not_redundant((x.T @ x)[np.ix_(order, order)])]
+    features.sort(key=lambda feature: _fingerprint(feature, columns[feature.name]))
+    x = _matrix(features, columns, n)
+    keep = _not_redundant(x.T @ x)
     levels = {name: _levels_present(column) for name, column in columns.items()}
-    return Encoding(tuple(features[j] for j in kept), levels), x[:, kept]
+    return Encoding(tuple(compress(features, keep)), levels), x if keep.all() else x.T[keep].T
 
 
 def expand(column: Column) -> list[Feature]:
@@ -69,11 +71,17 @@ def expand(column: Column) -> list[Feature]:
     features = []
     for level in levels[1:] if len(levels) == 2 else levels:
         values = _numbers(column, level)
-        size = np.abs(values).max()
-        if np.ptp(values) > 4 * np.finfo(float).eps * size:
-            spread = size * np.std(values / size)  # dividing first keeps the squares finite
-            features.append(Feature(column.name, level, float(values.mean()), float(spread)))
+        if not is_constant(values):
+            mean = values.mean()
+            spread = np.linalg.norm(values - mean) / np.sqrt(len(values))
+            features.append(Feature(column.name, level, float(mean), float(spread)))
     return features
+
+
+def is_constant(values: np.ndarray) -> bool:
+    """Whether the values are all the same, but for rounding as in 0.1 + 0.2 and 0.3."""
+    low, high = values.min(), values.max()
+    return bool(high - low <= 4 * np.finfo(float).eps * max(abs(low), abs(high)))
 
 
 def _numbers(column: Column, level: str | bool | None) -> np.ndarray:
@@ -88,11 +96,17 @@ def _levels_present(column: Column) -> tuple | None:
     return tuple(column.levels[code] for code in np.flatnonzero(np.bincount(column.values)))
 
 
-def _matrix(features: tuple[Feature, ...], columns: dict[str, Column], n: int) -> np.ndarray:
+def _matrix(features: Sequence[Feature], columns: dict[str, Column], n: int) -> np.ndarray:
     x = np.empty((n, len(features)), order="F")
     for j, feature in enumerate(features):
-        x[:, j] = feature.of(columns[feature.name])
+        feature.of(columns[feature.name], out=x[:, j])
     return x
+
+
+def _fingerprint(feature: Feature, column: Column) -> float:
+    """A number to sort by that depends only on the values, so that no name can change a fit."""
+    some = feature.of(replace(column, values=column.values[:: 1 + len(column.values) // 1000]))
+    return round(float(np.sqrt(np.arange(len(some))) @ some), 3)
 
 
 def _not_redundant(gram: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from causalkit.columns import Frame
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import fit_line, fit_with
+from causalkit.effects.linear import Slope, fit_line, fit_slope, robust_error
 from causalkit.effects.positivity import target_rows
 from causalkit.effects.propensity import overlapping
 from causalkit.effects.study import Label, Study, read_study
@@ -37,21 +37,24 @@ def g_formula(
     study, _ = overlapping(study, estimand, trim)
     target = target_rows(study, estimand)
 
-    y0, weights0, variance0 = _predict(study, 0, target)
+    pooled = fit_slope(study.design, study.t, study.y)
+    y0, weights0, error0 = _predict(study, 0, target, pooled)
     if estimand == "ATT":  # the treated show their Y(1), so it needs no model
-        y1, weights1, variance1 = study.y[target], np.full(target.sum(), 1 / target.sum()), 0.0
+        y1, weights1, error1 = study.y[target], np.full(target.sum(), 1 / target.sum()), 0.0
     else:
-        y1, weights1, variance1 = _predict(study, 1, target)
+        y1, weights1, error1 = _predict(study, 1, target, pooled)
     effects = y1 - y0
 
     # Chance enters through each fitted line, and through who is in the sample.
-    std_error = np.sqrt(variance1 + variance0 + effects.var(ddof=1) / len(effects))
+    std_error = np.sqrt(error1**2 + error0**2 + effects.var(ddof=1) / len(effects))
     df = degrees_of_freedom(np.concatenate([weights1, weights0]))
     return estimate_of(study, effects.mean(), std_error, estimand, "g_formula", df)
 
 
-def _predict(study: Study, arm: int, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The target's outcomes in one arm; each row's weight in their mean, and its variance."""
+def _predict(
+    study: Study, arm: int, target: np.ndarray, pooled: Slope
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The target's outcomes in one arm; each row's weight in their mean, and its standard error."""
     rows, width = study.t == arm, study.design.shape[1]
     if rows.sum() <= width:
         raise ValueError(
@@ -60,9 +63,8 @@ def _predict(study: Study, arm: int, target: np.ndarray) -> tuple[np.ndarray, np
         )
     # An arm cannot learn about a rare level that it lacks. Starting from the fit to both arms
     # gives that level the common effect, and changes nothing else.
-    pooled, weights = fit_with(study.design, study.t, study.y)
-    start = study.y - pooled.residuals + (arm - study.t) * (weights @ (study.y - study.y.mean()))
-    line = fit_line(study.design[rows], pooled.residuals[rows])
+    start = study.y - pooled.residuals + (arm - study.t) * pooled.value
+    line = fit_line(study.design.T.compress(rows, axis=1).T, pooled.residuals[rows])
     predicted = (start + study.design @ line.coefficients)[target]
     weights = line.weights(target @ study.design / target.sum())
-    return predicted, weights, float(weights**2 @ line.noise())
+    return predicted, weights, robust_error(weights, line.residuals, line.leverage())

@@ -16,8 +16,10 @@ BINS = 64
 START, STOP = np.triu_indices(BINS + 1, 1)  # every stretch of bins
 DEPTH = 6
 EVIDENCE = 10  # a log likelihood ratio; chance seldom reaches this plus log(columns searched)
+ONE_SIDED = 1 / 5  # a region matters if an arm has this little of its usual share there
+SAMPLE = 4_000  # rows of each arm: plenty to see a gap that holds 3% of them
 MOST_CURVED_COLUMNS = 20
-MOST_CURVED_ROWS = 20_000
+SHORTLIST = 3
 
 
 def with_gaps(study: Study, e: np.ndarray) -> np.ndarray:
@@ -31,18 +33,46 @@ def with_gaps(study: Study, e: np.ndarray) -> np.ndarray:
     [0.01, 0.99]
     """
     t = study.t == study.t.max()
-    scores = [e, _curved_score(study.x, t)]  # these find regions that lie across several columns
-    bins = np.array([_bins(v) for v in [*study.x.T, *np.round(scores, 9)]])
-    needed = EVIDENCE + np.log(len(bins))
-    e, overall = e.copy(), t.mean()
-    for rows in _regions(bins, t, np.arange(study.n), needed, DEPTH):
-        share, claimed = t[rows].mean(), np.clip(e[rows].mean(), 1e-12, 1 - 1e-12)
-        likelihood = len(rows) * (share * np.log(claimed) + (1 - share) * np.log(1 - claimed))
-        if _best_likelihood(t[rows].sum(), len(rows)) - likelihood > needed:
-            # One made-up, average row keeps a lucky streak from passing for a certainty.
-            share = (t[rows].sum() + overall) / (len(rows) + 1)
-            e[rows] = np.where(abs(share - 0.5) > abs(e[rows] - 0.5), share, e[rows])
+    if study.n > 4 * SAMPLE:  # most studies have no gap, and a sample is enough to show it
+        rows = sample_of_arms(t, SAMPLE)
+        tilt = (
+            t[rows].mean() / (~t[rows]).mean() * (~t).mean() / t.mean()
+        )  # sampling moves the odds
+        e_in_sample = tilt * e[rows] / (tilt * e[rows] + 1 - e[rows])
+        if not any(_gaps(study.x[rows], t[rows], e_in_sample)):
+            return e
+    return mark_gaps(study.x, t, e)
+
+
+def mark_gaps(x: np.ndarray, t: np.ndarray, e: np.ndarray) -> np.ndarray:
+    """`with_gaps` on bare arrays, searching every row. `t` is boolean."""
+    e = e.copy()
+    for rows, share in list(_gaps(x, t, e)):
+        e[rows] = np.where(abs(share - 0.5) > abs(e[rows] - 0.5), share, e[rows])
     return e
+
+
+def sample_of_arms(t: np.ndarray, size: int) -> np.ndarray:
+    """The positions of up to `size` rows from each arm, the same every time."""
+    rng = np.random.default_rng(0)
+    arms = [np.flatnonzero(t == arm) for arm in (False, True)]
+    chosen = [rng.choice(rows, size, replace=False) if len(rows) > size else rows for rows in arms]
+    return np.sort(np.concatenate(chosen))
+
+
+def _gaps(x: np.ndarray, t: np.ndarray, e: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+    """The rows and the share treated of each one-sided region that `e` gets plainly wrong."""
+    scores = [e, _curved_score(x, t)]  # these find regions that lie across several columns
+    bins = np.array([_bins(v) for v in [*x.T, *np.round(scores, 9)]])
+    needed, overall = EVIDENCE + np.log(len(bins)), t.mean()
+    for rows in _regions(bins, t, np.arange(len(t)), needed, DEPTH):
+        treated, size, claimed = t[rows].sum(), len(rows), np.clip(e[rows].mean(), 1e-12, 1 - 1e-12)
+        likelihood = treated * np.log(claimed) + (size - treated) * np.log(1 - claimed)
+        # One made-up, average row keeps a lucky streak from passing for a certainty.
+        share = (treated + overall) / (size + 1)
+        one_sided = min(share / overall, (1 - share) / (1 - overall)) < ONE_SIDED
+        if one_sided and _best_likelihood(treated, size) - likelihood > needed:
+            yield rows, share
 
 
 def _regions(
@@ -60,9 +90,12 @@ def _regions(
 def _best_stretch(bins: np.ndarray, t: np.ndarray, needed: float) -> np.ndarray | None:
     """The rows of the stretch whose share of treated differs most from the rest, if any does."""
     counts = np.array([np.bincount(2 * column + t, minlength=2 * BINS) for column in bins])
-    running = np.pad(counts.reshape(-1, BINS, 2).cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
-    sums = (running[..., 1].astype(float), running.sum(axis=2, dtype=float))
-    treated, size = (v.take(STOP, axis=1) - v.take(START, axis=1) for v in sums)
+    running = np.zeros((2, len(bins), BINS + 1))
+    running[:, :, 1:] = counts.reshape(-1, BINS, 2).cumsum(axis=1).transpose(2, 0, 1)
+    columns = _shortlist(running[1], running[0] + running[1])
+    running = running[:, columns]
+    untreated, treated = running.take(STOP, axis=2) - running.take(START, axis=2)
+    size = treated + untreated
     treated_outside, size_outside = t.sum() - treated, len(t) - size
     gain = _best_likelihood(treated, size) + _best_likelihood(treated_outside, size_outside)
     gain -= _best_likelihood(t.sum(), len(t))
@@ -72,8 +105,17 @@ def _best_stretch(bins: np.ndarray, t: np.ndarray, needed: float) -> np.ndarray 
     one_arm = (treated == 0) | (treated == size)
     one_arm |= (treated_outside == 0) | (treated_outside == size_outside)
     merit = np.where(one_arm & (gain > needed), 1.5 * gain, gain)
-    column, best = np.unravel_index(merit.argmax(), merit.shape)
-    return (START[best] <= bins[column]) & (bins[column] < STOP[best])
+    which, best = np.unravel_index(merit.argmax(), merit.shape)
+    return (START[best] <= bins[columns[which]]) & (bins[columns[which]] < STOP[best])
+
+
+def _shortlist(treated: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """The most promising columns, by chi-squared on every other bin, from running counts."""
+    n = size[0, -1]
+    excess, size = (treated - size * treated[0, -1] / n)[:, ::2], size[:, ::2]
+    excess, size = (v[:, None] - v[:, :, None] for v in (excess, size))
+    chi_squared = excess**2 / (abs(size) * (n - abs(size)) + 1)
+    return np.argsort(-chi_squared.max(axis=(1, 2)), kind="stable")[:SHORTLIST]
 
 
 def _best_likelihood(treated: np.ndarray, size: np.ndarray | int) -> np.ndarray:
@@ -84,28 +126,25 @@ def _best_likelihood(treated: np.ndarray, size: np.ndarray | int) -> np.ndarray:
 
 def _bins(values: np.ndarray) -> np.ndarray:
     edges = np.sort(values)[(np.arange(1, BINS) * len(values) - 1) // BINS]
-    return np.searchsorted(edges, values).astype(np.uint8)
+    return (np.ascontiguousarray(values) > edges[:, None]).sum(axis=0, dtype=np.uint8)
 
 
 def _curved_score(x: np.ndarray, t: np.ndarray) -> np.ndarray:
     """A fit of `t` on squares and products of the controls: as many as the rows can carry."""
-    n = len(t)
-    sample = np.random.default_rng(0).permutation(n)[:MOST_CURVED_ROWS]
-    some_t = t[sample]
-    width = min(MOST_CURVED_COLUMNS, int(np.sqrt(min(some_t.sum(), (~some_t).sum()) / 10)))
-    terms = np.column_stack([np.ones(n), np.clip(x[:, _most_telling(x, t, width)], -4, 4)])
-    left, right = np.triu_indices(terms.shape[1])
-    some = terms[sample]
-    form = np.zeros((terms.shape[1],) * 2)
-    form[left, right] = fit_line(some[:, left] * some[:, right], some_t).coefficients
-    return np.einsum("ij,ij->i", terms @ form, terms)
+    rows = sample_of_arms(t, SAMPLE)
+    width = min(MOST_CURVED_COLUMNS, int(np.sqrt(min(t.sum(), (~t).sum()) / 10)))
+    chosen = _most_telling(x[rows], t[rows], width) if x.shape[1] > width else slice(None)
+    terms = np.vstack([np.ones(len(t)), x.T[chosen].clip(-4, 4)])
+    left, right = np.triu_indices(len(terms))
+    some = terms.take(rows, axis=1)
+    form = np.zeros((len(terms), len(terms)))
+    form[left, right] = fit_line((some[left] * some[right]).T, 1.0 * t[rows]).coefficients
+    return np.einsum("ij,ij->j", form @ terms, terms)
 
 
 def _most_telling(x: np.ndarray, t: np.ndarray, width: int) -> np.ndarray:
     """The columns whose means, squares or products differ most between the arms."""
-    if x.shape[1] <= width:
-        return np.arange(x.shape[1])
-    treated, untreated = (np.clip(x[t == arm][:MOST_CURVED_ROWS], -4, 4) for arm in (True, False))
+    treated, untreated = (x[t == arm].clip(-4, 4) for arm in (True, False))
     products = treated.T @ treated / len(treated) - untreated.T @ untreated / len(untreated)
     means = treated.mean(axis=0) - untreated.mean(axis=0)
     return np.argsort(-np.maximum(abs(products).max(axis=0), abs(means)).round(9))[:width]

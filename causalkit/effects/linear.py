@@ -20,16 +20,26 @@ class Line:
 
     def leverage(self) -> np.ndarray:
         """Each row's weight in its own prediction."""
-        return np.einsum("ij,ij->i", self.design @ self.inverse, self.design)
+        parts = [np.einsum("ij,ji->i", b, self.inverse @ b.T) for b in blocks(self.design)]
+        return np.concatenate(parts)
 
-    def noise(self) -> np.ndarray:
-        """Each row's own variance: residual^2 / (1 - leverage), which is called HC2.
 
-        A row that the line must pass through says nothing of its noise, and gets the average.
-        """
-        freedom = 1 - self.leverage()
-        average = np.full(len(freedom), self.residuals @ self.residuals / freedom.sum())
-        return np.divide(self.residuals**2, freedom, out=average, where=freedom > 1e-8)
+@dataclass(frozen=True)
+class Slope:
+    """One coefficient of a regression that also holds the controls."""
+
+    value: float
+    weights: np.ndarray  # value = sum(weights * outcome)
+    residuals: np.ndarray
+    df: int  # rows less coefficients
+    first_fit: Line  # of the regressor on the controls
+
+    def leverage(self) -> np.ndarray:
+        return self.first_fit.leverage() + self.weights * self.first_fit.residuals
+
+    def classical_error(self) -> float:
+        """The standard error if every row is equally noisy."""
+        return float(np.linalg.norm(self.residuals) * np.linalg.norm(self.weights) / self.df**0.5)
 
 
 def fit_line(design: np.ndarray, y: np.ndarray) -> Line:
@@ -48,12 +58,31 @@ def partial_out(design: np.ndarray, values: np.ndarray) -> np.ndarray:
     return fit_line(design, values - values.mean()).residuals
 
 
-def fit_with(design: np.ndarray, regressor: np.ndarray, y: np.ndarray) -> tuple[Line, np.ndarray]:
-    """The fit of `y` on the controls and one more regressor, and the weights of its coefficient.
+def fit_slope(design: np.ndarray, regressor: np.ndarray, y: np.ndarray) -> Slope:
+    """The slope of what the controls leave of `y` on what they leave of the regressor.
 
-    The coefficient is the slope of `y` on the part of the regressor that the controls do not
-    explain (Frisch, Waugh and Lovell).
+    That is the regressor's coefficient in the fit on everything (Frisch, Waugh and Lovell).
     """
-    own = partial_out(design, regressor)
-    line = fit_line(np.column_stack([design, own / own.std()]), y - y.mean())
-    return line, own / (own @ own)
+    first_fit = fit_line(design, regressor - regressor.mean())
+    regressor_left, y_left = first_fit.residuals, partial_out(design, y)
+    weights = regressor_left / (regressor_left @ regressor_left)
+    value = float(weights @ y_left)
+    df = len(y) - design.shape[1] - 1
+    return Slope(value, weights, y_left - value * regressor_left, df, first_fit)
+
+
+def robust_error(weights: np.ndarray, residuals: np.ndarray, leverage: np.ndarray) -> float:
+    """The HC2 standard error of sum(weights * outcome).
+
+    Each row has its own variance, residual^2 / (1 - leverage). A row that the line must pass
+    through says nothing of its variance, and gets the average.
+    """
+    freedom = 1 - leverage
+    variances = np.full(len(freedom), residuals @ residuals / freedom.sum())
+    np.divide(residuals**2, freedom, out=variances, where=freedom > 1e-8)
+    return float(np.sqrt(weights**2 @ variances))
+
+
+def blocks(array: np.ndarray) -> list[np.ndarray]:
+    """The rows, a few thousand at a time, so that work on them stays in the processor's cache."""
+    return [array[start : start + 8192] for start in range(0, len(array), 8192)]

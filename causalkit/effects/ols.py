@@ -1,10 +1,8 @@
 """Regression of the outcome on the treatment and the controls."""
 
-import numpy as np
-
 from causalkit.columns import Frame
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import fit_with
+from causalkit.effects.linear import fit_slope, robust_error
 from causalkit.effects.propensity import check_not_fixed
 from causalkit.effects.study import Label, read_study
 from causalkit.names import Names
@@ -34,8 +32,7 @@ def ols(
         data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
     )
     check_not_fixed(study)
-    line, weights = fit_with(study.design, study.t, study.y)
-    coefficient = weights @ (study.y - study.y.mean())
-    std_error = np.sqrt(weights**2 @ line.noise())
-    df = min(degrees_of_freedom(weights), study.n - line.design.shape[1])
-    return estimate_of(study, coefficient, std_error, "Regression coefficient", "ols", df)
+    slope = fit_slope(study.design, study.t, study.y)
+    std_error = robust_error(slope.weights, slope.residuals, slope.leverage())
+    df = min(degrees_of_freedom(slope.weights), slope.df)
+    return estimate_of(study, slope.value, std_error, "Regression coefficient", "ols", df)

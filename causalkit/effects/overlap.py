@@ -16,7 +16,7 @@ from causalkit.effects.positivity import (
     supported_estimands,
 )
 from causalkit.effects.propensity import scores
-from causalkit.effects.study import Label, Study, read_study
+from causalkit.effects.study import NO_OUTCOME, Label, Study, read_study
 from causalkit.names import Names
 
 if TYPE_CHECKING:
@@ -101,15 +101,8 @@ def overlap(
     """
     if isinstance(outcome, list | tuple | set | frozenset) and not adjust:
         outcome, adjust = None, outcome
-    study = read_study(
-        data,
-        treatment,
-        outcome,
-        adjust,
-        treated=treated,
-        drop_missing=drop_missing,
-        needs_outcome=False,
-    )
+    outcome = NO_OUTCOME if outcome is None else outcome
+    study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
     study, logit, e = scores(study, trim)
     t = study.t
     weights = normalised_weights(t, logit, check_estimand(estimand))

@@ -11,7 +11,7 @@ It works with propensity scores e = P(treated | controls) from any model.
 
 import numpy as np
 
-from causalkit.effects.study import Study
+from causalkit.effects.study import Study, has_two_values
 from causalkit.names import listing
 
 RARE = 1 / 50
@@ -118,7 +118,5 @@ def trim_study(study: Study, e: np.ndarray, trim: float, smallest_arm: int = 2) 
 
 
 def _all_but_fixed(t: np.ndarray, expected: np.ndarray) -> bool:
-    two_arms = np.all((t == t.min()) | (t == t.max()))
-    return bool(
-        np.var(t - expected) < (LEAST_VARIANCE if two_arms else LEAST_DOSE_VARIANCE) * np.var(t)
-    )
+    least = LEAST_VARIANCE if has_two_values(t) else LEAST_DOSE_VARIANCE
+    return bool(np.var(t - expected) < least * np.var(t))

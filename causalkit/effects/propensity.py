@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from causalkit.effects.gaps import with_gaps
-from causalkit.effects.linear import partial_out
+from causalkit.effects.gaps import mark_gaps, sample_of_arms, with_gaps
+from causalkit.effects.linear import blocks, partial_out
 from causalkit.effects.positivity import check_estimand, check_overlap, check_variation, trim_study
-from causalkit.effects.study import Study
+from causalkit.effects.study import Study, has_two_values
 
 ROWS_PER_CONTROL = 5  # in the smaller arm; with fewer, a logit can split the arms by luck
+QUICK_LOOK = 250  # rows of each arm
 
 
 def overlapping(study: Study, estimand: str, trim: float | None) -> tuple[Study, np.ndarray]:
@@ -29,11 +30,22 @@ def scores(study: Study, trim: float | None) -> tuple[Study, np.ndarray, np.ndar
 def check_not_fixed(study: Study) -> None:
     """Refuse a regression in which the controls all but fix the treatment."""
     check_variation(study, study.t - partial_out(study.design, study.t))
-    arm = (study.t == study.t.max()).astype(float)
-    if np.all(study.t[arm == 0] == study.t.min()):
-        enough = min(arm.sum(), study.n - arm.sum()) >= ROWS_PER_CONTROL * study.x.shape[1]
-        e = logit_scores(study.design, arm) if enough else np.full(study.n, arm.mean())
-        check_variation(study, study.t.min() + np.ptp(study.t) * with_gaps(study, e))
+    if not has_two_values(study.t):
+        return
+    t = study.t == study.t.max()
+    # Few studies come near the limit, and a small sample is enough to show it.
+    rows = sample_of_arms(t, max(QUICK_LOOK, 2 * ROWS_PER_CONTROL * study.x.shape[1]))
+    if 2 * len(rows) < study.n and np.var(t[rows] - _chances(study, t, rows)) > t[rows].var() / 2:
+        return
+    check_variation(study, study.t.min() + np.ptp(study.t) * _chances(study, t, slice(None)))
+
+
+def _chances(study: Study, t: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+    """Scores with their gaps for some rows, from the logit only if there are rows enough for it."""
+    t = t[rows]
+    enough = min(t.sum(), (~t).sum()) >= ROWS_PER_CONTROL * study.x.shape[1]
+    e = logit_scores(study.design[rows], 1.0 * t) if enough else np.full(len(t), t.mean())
+    return mark_gaps(study.x[rows], t, e)
 
 
 def logit_scores(design: np.ndarray, t: np.ndarray) -> np.ndarray:
@@ -46,22 +58,26 @@ def logit_scores(design: np.ndarray, t: np.ndarray) -> np.ndarray:
     [0.25, 0.25, 0.25, 0.25, 1.0, 1.0]
     """
     log_odds = np.full(len(t), np.log(t.mean() / (1 - t.mean())))
-    loss = _loss(log_odds, t)
     for _ in range(100):
         e = _expit(log_odds)
-        step = design @ newton_step(design, e, design.T @ (t - e))
-        if step @ (t - e) < 1e-12:  # twice what the step would gain
+        misses = t - e
+        step = design @ newton_step(design, e, design.T @ misses)
+        # Near the top each step squares the error. Where the arms split, the gain dies out.
+        if abs(step).max() < 1e-5 or step @ misses < 1e-12:
             return _expit(log_odds + step)
-        while (new_loss := _loss(log_odds + step, t)) > loss * (1 + 1e-12):
-            step /= 2
-        log_odds, loss = log_odds + step, new_loss
+        while abs(step).max() > 1 and _loss(log_odds + step, t) > _loss(log_odds, t):
+            step /= 2  # only a long step can overshoot
+        log_odds += step
     return _expit(log_odds)
 
 
 def newton_step(design: np.ndarray, e: np.ndarray, gradient: np.ndarray) -> np.ndarray:
     """The gradient, divided by the curvature of the logit's likelihood at the scores `e`."""
-    weighted = design * np.sqrt(e * (1 - e))[:, None]
-    return np.linalg.pinv(weighted.T @ weighted, rcond=1e-14, hermitian=True) @ gradient
+    curvature = np.zeros((len(gradient), len(gradient)))
+    for rows, chance in zip(blocks(design), blocks(e), strict=True):
+        weighted = rows.T * np.sqrt(chance * (1 - chance))
+        curvature += weighted @ weighted.T
+    return np.linalg.pinv(curvature, rcond=1e-14, hermitian=True) @ gradient
 
 
 def _expit(log_odds: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 
 from causalkit.columns import Frame
 from causalkit.effects.estimate import Estimate, critical_value, estimate_of
-from causalkit.effects.linear import fit_with, partial_out
+from causalkit.effects.linear import fit_slope, partial_out
 from causalkit.effects.propensity import check_not_fixed
 from causalkit.effects.study import Label, Study, read_study
 from causalkit.names import Names, as_names, listing, unknown
@@ -115,22 +115,20 @@ def sensitivity(
         data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
     )
     check_not_fixed(study)
-    line, weights = fit_with(study.design, study.t, study.y)
-    if line.residuals.std() < 1e-10 * study.y.std():
+    slope = fit_slope(study.design, study.t, study.y)
+    if slope.residuals.std() < 1e-10 * study.y.std():
         raise ValueError(
             f"The regression fits {outcome!r} exactly, which leaves nothing for a confounder to "
             "explain; check for a control that is computed from the outcome."
         )
-    df = study.n - line.design.shape[1]
-    value = float(weights @ (study.y - study.y.mean()))
-    std_error = sqrt(np.sum(line.residuals**2) / df * (weights @ weights))
+    value, std_error, df = slope.value, slope.classical_error(), slope.df
     fit = estimate_of(study, value, std_error, "Regression coefficient", "ols, classical SE", df)
 
     to_zero, to_insignificant = (robustness_value(value, std_error, df, a) for a in (1, alpha))
     names = tuple(sorted(as_names(benchmark), key=str))
     bounds = []
     if names:
-        strengths = _strengths(study, names, line.residuals)
+        strengths = _strengths(study, names, slope.residuals)
         bounds = [_bound(fit, df, alpha, k, *strengths) for k in _check_multiples(multiples)]
     partial_r2 = value**2 / (value**2 + df * std_error**2)
     possible = tuple(bound for bound in bounds if bound)
@@ -151,7 +149,7 @@ def _strengths(study: Study, names: tuple[str, ...], residuals: np.ndarray) -> t
     r2_treatment = (
         1 - partial_out(study.design, study.t).var() / partial_out(without, study.t).var()
     )
-    r2_outcome = 1 - residuals.var() / fit_with(without, study.t, study.y)[0].residuals.var()
+    r2_outcome = 1 - residuals.var() / fit_slope(without, study.t, study.y).residuals.var()
     return max(float(r2_treatment), 0.0), max(float(r2_outcome), 0.0)
 
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from causalkit.columns import Column, Frame, complete_rows, read_columns
-from causalkit.effects.controls import Encoding, encode, expand
+from causalkit.effects.controls import Encoding, encode, is_constant
 from causalkit.names import Names, as_names, listing
 
 Label = str | float | bool | None
+NO_OUTCOME = "(no outcome)"  # for a question about the treatment alone; `y` then repeats `t`
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,15 @@ class Study:
         return is_binary(self.t)
 
     @cached_property
+    def correlations(self) -> np.ndarray:
+        return self.x.T @ self.x / self.n
+
+    @cached_property
     def design(self) -> np.ndarray:
         """A column of ones and uncorrelated blends of `x`: the same linear fits, less rounding."""
-        root = np.linalg.cholesky(self.x.T @ self.x / self.n)
-        design = np.ones((self.n, 1 + len(root)), order="F")
+        root = np.linalg.cholesky(self.correlations)
+        design = np.empty((self.n, 1 + len(root)), order="F")
+        design[:, 0] = 1
         np.matmul(np.linalg.inv(root), self.x.T, out=design.T[1:])
         return design
 
@@ -67,7 +72,7 @@ class Study:
 def read_study(
     data: Frame,
     treatment: str,
-    outcome: Any,
+    outcome: str,
     adjust: Names = (),
     *,
     treated: Label = None,
@@ -75,7 +80,6 @@ def read_study(
     binary: bool = True,
     smallest_arm: int = 2,
     also: Names = (),
-    needs_outcome: bool = True,
 ) -> Study:
     """Read and check the columns of one causal question.
 
@@ -88,13 +92,12 @@ def read_study(
     >>> study.t.tolist(), study.x.ravel().tolist()
     ([0.0, 1.0, 0.0, 1.0], [-1.0, -1.0, 1.0, 1.0])
     """
-    if outcome is None and not needs_outcome:
-        outcome = treatment
-    controls = _check_roles(treatment, outcome, adjust, needs_outcome)
-    names = [treatment, outcome, *controls, *as_names(also)]
+    roles = {"treatment": treatment} | ({} if outcome == NO_OUTCOME else {"outcome": outcome})
+    controls = _check_roles(roles, adjust)
+    names = [*roles.values(), *controls, *as_names(also)]
     columns = read_columns(data, names, drop_missing=drop_missing)
     t = _treatment(columns[treatment], treated, binary)
-    y = _outcome(columns[outcome]) if needs_outcome else t
+    y = _outcome(columns[outcome]) if "outcome" in roles else t
     _check_arms(treatment, t, smallest_arm)
     encoding, x = encode({name: columns[name] for name in controls}, len(t))
     rows, notes = np.arange(len(data)), []
@@ -110,24 +113,28 @@ def is_binary(values: np.ndarray) -> bool:
     return bool(np.all((values == 0) | (values == 1)))
 
 
-def _check_roles(treatment: str, outcome: str, adjust: Names, needs_outcome: bool) -> list[str]:
+def has_two_values(values: np.ndarray) -> bool:
+    return bool(np.all((values == values.min()) | (values == values.max())))
+
+
+def _check_roles(roles: dict[str, str], adjust: Names) -> list[str]:
     """The names of the controls, once it is clear that no column has two roles."""
-    for role, name in [("treatment", treatment), ("outcome", outcome)]:
+    for role, name in roles.items():
         if not isinstance(name, str | int):
             raise ValueError(f"Give the {role} as one column name, not a {type(name).__name__}.")
-    if treatment == outcome and needs_outcome:
-        raise ValueError(f"{treatment!r} is both treatment and outcome; name two columns.")
+    if roles["treatment"] == roles.get("outcome"):
+        raise ValueError(f"{name!r} is both treatment and outcome; name two columns.")
     if isinstance(adjust, list | tuple) and any(isinstance(z, set | list) for z in adjust):
         raise ValueError("`adjust` holds whole sets of names; pick one of them, as in sets[0].")
     controls = sorted(as_names(adjust), key=str)
-    for role, name in [("treatment", treatment), ("outcome", outcome)]:
+    for role, name in roles.items():
         if name in controls:
             raise ValueError(f"{name!r} is the {role}, so it cannot be a control; leave it out.")
     return controls
 
 
 def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
-    if not expand(replace(column, levels=None)):
+    if is_constant(column.values):
         raise ValueError(
             f"The treatment {column.name!r} is the same in every row, so there is only one arm; "
             "use data with both treated and untreated rows."
@@ -168,7 +175,7 @@ def _outcome(column: Column) -> np.ndarray:
             f"The outcome {column.name!r} holds labels such as {column.levels[0]!r}; turn it into "
             "numbers, or into true and false."
         )
-    if not expand(column):
+    if is_constant(column.values):
         raise ValueError(
             f"The outcome {column.name!r} is the same in every row; choose one that varies."
         )
@@ -193,15 +200,15 @@ def _check_controls(study: Study) -> None:
             f"{study.n:,} rows are too few to adjust for {listing(study.encoding.levels, most=3)}; "
             "use fewer controls or more rows."
         )
-    t, y = ((v - v.mean()) / v.std() for v in (study.t, study.y))
-    slopes = np.linalg.solve(x.T @ x, x.T @ t)
-    if np.mean((t - x @ slopes) ** 2) < 1e-12:
+    t, y = (v / np.linalg.norm(v) for v in (study.t - study.t.mean(), study.y - study.y.mean()))
+    slopes = np.linalg.solve(study.correlations, t @ x) / np.sqrt(study.n)
+    if np.linalg.norm(t - x @ slopes / np.sqrt(study.n)) < 1e-6:
         names = sorted({features[j].name for j in np.flatnonzero(abs(slopes) > 1e-5)}, key=str)
         raise ValueError(
             f"The treatment {study.treatment!r} can be read off {listing(names)}, which leaves no "
             "overlap to compare; take a copy of the treatment out of the controls."
         )
-    for j in np.flatnonzero(abs(y @ x) / study.n > 1 - 1e-12):
+    for j in np.flatnonzero(abs(y @ x) / np.sqrt(study.n) > 1 - 1e-12):
         raise ValueError(
             f"The control {features[j].name!r} is a copy of the outcome {study.outcome!r}; leave "
             "it out."

@@ -8,8 +8,8 @@ import numpy as np
 from causalkit.columns import Frame
 from causalkit.effects.controls import expand
 from causalkit.effects.estimate import Estimate, critical_value, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import fit_with, partial_out
-from causalkit.effects.study import Label, Study, read_study
+from causalkit.effects.linear import fit_slope, partial_out
+from causalkit.effects.study import Label, Study, has_two_values, read_study
 from causalkit.names import Names, as_names
 
 
@@ -61,33 +61,30 @@ def two_stage_least_squares(
         also=name,
     )
     z = _instrument(study, name)
-    t, y = study.t - study.t.mean(), study.y - study.y.mean()
 
-    first_stage, weights = fit_with(study.design, z, t)
-    reduced_form, _ = fit_with(study.design, z, y)
-    slopes = np.array([weights @ y, weights @ t])
-    value = slopes[0] / slopes[1]
+    first_stage = fit_slope(study.design, z, study.t)
+    reduced_form = fit_slope(study.design, z, study.y)
+    value = reduced_form.value / first_stage.value
 
     # The HC2 covariance of the two slopes gives the standard error, the interval and the F.
-    pulls = np.array([reduced_form.residuals, first_stage.residuals]) * weights
-    pulls /= np.sqrt(np.maximum(1 - first_stage.leverage(), 1e-8))
-    std_error = np.linalg.norm(pulls[0] - value * pulls[1]) / abs(slopes[1])
-    spare_rows = study.n - first_stage.design.shape[1]
-    df = min(degrees_of_freedom(weights), spare_rows)
-    low, high = _anderson_rubin(slopes, pulls @ pulls.T, critical_value(df))
-    classical = np.sum(first_stage.residuals**2) / spare_rows * (weights @ weights)
+    weights = first_stage.weights / np.sqrt(np.maximum(1 - first_stage.leverage(), 1e-8))
+    on_y, on_t = reduced_form.residuals * weights, first_stage.residuals * weights
+    std_error = np.linalg.norm(on_y - value * on_t) / abs(first_stage.value)
+    cov = np.array([[on_y @ on_y, on_y @ on_t], [on_y @ on_t, on_t @ on_t]])
+    df = min(degrees_of_freedom(first_stage.weights), first_stage.df)
+    low, high = _anderson_rubin([reduced_form.value, first_stage.value], cov, critical_value(df))
 
-    is_late = study.binary and len(np.unique(z)) == 2 and not study.x.size
+    is_late = study.binary and has_two_values(z) and not study.x.size
     estimand = "LATE" if is_late else "IV coefficient"
     wald = estimate_of(study, value, std_error, estimand, "two_stage_least_squares", df)
     return IVEstimate(
         **vars(replace(wald, ci_low=low, ci_high=high)),
-        first_stage_f=_f_statistic(slopes[1], classical),
-        robust_first_stage_f=_f_statistic(slopes[1], pulls[1] @ pulls[1]),
+        first_stage_f=_f_statistic(first_stage.value, first_stage.classical_error() ** 2),
+        robust_first_stage_f=_f_statistic(first_stage.value, cov[1, 1]),
     )
 
 
-def _anderson_rubin(slopes: np.ndarray, cov: np.ndarray, critical: float) -> tuple[float, float]:
+def _anderson_rubin(slopes: list[float], cov: np.ndarray, critical: float) -> tuple[float, float]:
     """The span of the effects b for which the instrument has no significant slope on Y - b T.
 
     Squared, that slope and its standard error are both quadratic in b.

@@ -125,7 +125,7 @@ def test_an_unknown_estimand(method):
 
 def test_more_controls_than_rows():
     wide = pl.DataFrame(np.random.default_rng(0).normal(size=(20, 30)))
-    with pytest.raises(ValueError, match="20 rows are too few to adjust for .* and 25 more"):
+    with pytest.raises(ValueError, match=r"20 rows are too few to adjust for .* and 25 more"):
         ols(wide, wide.columns[0], wide.columns[1], wide.columns[2:])
 
 
