@@ -16,7 +16,7 @@
 # `causalkit` is a small package, written to be read. Open two of its files beside this lesson.
 #
 # [`causalkit/dags.py`](../../causalkit/dags.py) goes in the order in which you will learn it. For
-# now, read `make_dag` and `observed`, and skim the rest.
+# now, read `make_dag` and `observed`. The rest will make sense as you reach its lesson.
 #
 # | Functions | What they answer | Lesson |
 # | --- | --- | --- |
@@ -26,8 +26,8 @@
 # | `backdoor_paths`, `is_valid_adjustment`, `minimal_adjustment_sets` | What must I control for? | Day 15 |
 #
 # There is no special graph class. `make_dag` checks your arrows and returns an ordinary networkx
-# `DiGraph`, with a mark on each latent node. So all of networkx works on it, and a slip of the
-# finger gets an error and not a wrong answer.
+# `DiGraph`, with a mark on each latent node. So all of networkx works on it. The arrows decide
+# which nodes exist; misspell a name anywhere else, and you get an error that offers the right one.
 
 # %%
 import polars as pl
@@ -80,7 +80,8 @@ table(
 # $$\text{pre\_orders}_i = \sum_{w=1}^{8} \text{n\_orders}_{iw}, \qquad
 # \text{post\_orders}_i = \sum_{w=9}^{16} \text{n\_orders}_{iw}.$$
 #
-# That is one group-by. We do it by hand, then check that `load_customers` agrees.
+# That is one group-by, in which we also give `treated` the plainer name `email`. We do it by hand,
+# then check that `load_customers` agrees.
 
 # %%
 by_hand = (
@@ -124,7 +125,8 @@ no_history = customers.filter(pl.col("pre_orders") == 0)
 print("\nMissing values")
 for column in customers.columns:
     if missing := customers[column].null_count():
-        print(f"  {column}: {missing}, of which {no_history[column].null_count()} never ordered")
+        explained = no_history[column].null_count()
+        print(f"  {column}: {missing}, of which {explained} had no order in weeks 1 to 8")
 
 # %% [markdown]
 # Someone with no orders in weeks 1 to 8 has no "last order". Dropping those rows would quietly
@@ -135,8 +137,8 @@ for column in customers.columns:
 # Now the comparison that started the party. We make it for the eight weeks after the email, and
 # also for the eight weeks *before*.
 #
-# **Predict.** Suppose that the email is the only reason why the two groups differ. What must the
-# gap in `pre_orders` be?
+# **Predict.** Suppose that the email is the only reason why the two groups differ. Roughly what
+# should the gap in `pre_orders` be? And what do you expect to find?
 
 # %%
 groups = (
@@ -147,7 +149,7 @@ groups = (
 print("\nAverages in the two groups")
 table(groups, decimals=3)
 for column in ["post_orders", "pre_orders"]:
-    not_emailed, emailed = groups[column]
+    not_emailed, emailed = groups[column]  # the rows are sorted: 0, then 1
     print(f"Gap in {column + ':':<13}{emailed - not_emailed:.3f}")
 
 # %% [markdown]
@@ -179,9 +181,13 @@ show(
 # $$\text{gap after the email} = \text{what the email did} + \text{how the groups would have
 # differed anyway}.$$
 #
-# The second term is plainly large. That does not make the first one zero: the gap does seem to
-# widen after week 8. To pull them apart we need to know *why* the groups differ, and no column says
-# that. We have to go and ask, which is the next lesson.
+# The second term is plainly large. That does not make the first one zero. Spring is a slower
+# season: the grey line sags after week 8, and the blue one holds up.
+#
+# You may be itching to subtract the earlier gap from the later one. That is a real method, and we
+# will try it in 15.2, but it assumes that the gap would have stayed the same with no email. To
+# judge any such assumption we need to know *why* the groups differ, and no column says that. We
+# have to go and ask, which is the next lesson.
 #
 # > **The rule.** Sort your columns into before and after. Then compare the groups on something from
 # > before: the treatment cannot have caused any gap that you find there.

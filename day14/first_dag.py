@@ -24,20 +24,22 @@
 #
 # ## One arrow at a time
 #
-# A blank page is hard, so follow a routine. Start with the question, and then ask three more.
+# A blank page is hard, so follow a routine. Start with the question, and work outwards.
 #
 # **The question itself** is the arrow `email -> post_orders`. Drawing it does not assume that the
 # email works. Leaving it out would assume that it does not.
 #
 # **What decided who was treated?** Marketing named two things, so we draw `loyalty -> email` and
-# `intensity -> email`. The browsing score is gone, but what it measured is still in the world. That
-# makes `intensity` a latent node, and no less a cause.
+# `intensity -> email`. We take the browsing score to be keenness plus noise, so it needs no node of
+# its own. With the score gone, `intensity` is latent, and no less a cause.
 #
 # **What else moves the outcome?** Keen shoppers order more, email or no email:
 # `intensity -> post_orders`.
 #
 # **How do the other nodes hang together?** Keen shoppers ordered more in January too:
-# `intensity -> pre_orders`. And the club builds the habit: `loyalty -> intensity`.
+# `intensity -> pre_orders`. And the club builds the habit: `loyalty -> intensity`. If you drew that
+# one the other way, because keen shoppers join clubs, you have a case. We follow what we were told,
+# and the disagreement is now out in the open, where someone can look into it.
 #
 # Keep each reason next to its arrow. A graph with reasons is something a colleague can review.
 
@@ -84,11 +86,12 @@ show(
 )
 
 # %% [markdown]
-# The treatment is blue and the outcome orange, here and in every graph to come. As equations, with
+# The treatment is blue and the outcome orange, whenever a graph has them. As equations, with
 # a separate noise $U$ for each node, the picture says:
 #
 # $$
 # \begin{aligned}
+# \text{loyalty} &= f_0(U_0) \\
 # \text{intensity} &= f_1(\text{loyalty},\ U_1) \\
 # \text{pre\_orders} &= f_2(\text{intensity},\ U_2) \\
 # \text{email} &= f_3(\text{loyalty},\ \text{intensity},\ U_3) \\
@@ -114,14 +117,13 @@ for a, b in sorted(sorted(pair) for pair in nx.non_edges(g.to_undirected())):
 # | `loyalty -> pre_orders` | The same, before the email | Members got a coupon in January |
 # | `pre_orders -> post_orders` | One order does not bring about the next | Each parcel holds a voucher |
 #
-# Time rules out the reverse of each. And there is one more claim, the largest: **we have left out
-# no common cause** of any two nodes.
+# Time rules out the reverse of each, since membership was settled before week 1. And there is one
+# more claim, the largest: **we have left out no common cause** of any two nodes.
 #
-# The first and last rows are the ones that most people draw differently. Past orders predict both
-# the email and future orders very well, so it is tempting to give them arrows. Use the test from
-# 14.1: if you slipped one extra order into a customer's January, and left their keenness as it was,
-# would they be any likelier to get the email? No. `pre_orders` is a **proxy**: a noisy sign of
-# `intensity`, as a thermometer is of a fever.
+# It is tempting to draw arrows out of `pre_orders`, since it comes first and we have a column for
+# it. Go back to what a cause is: if you slipped one extra order into a customer's January, and left
+# their keenness as it was, would they be any likelier to get the email? No. `pre_orders` is a
+# **proxy**: a noisy sign of `intensity`, as a thermometer is of a fever.
 #
 # ## Does the story fit what we see?
 #
@@ -132,21 +134,22 @@ for a, b in sorted(sorted(pair) for pair in nx.non_edges(g.to_undirected())):
 is_member = pl.col("is_loyalty") == 1
 shares = (
     load_customers()
-    .group_by(pl.col("pre_orders").clip(upper_bound=5).alias("pre_orders (5 is 5 or more)"))
+    .group_by(pl.col("pre_orders").clip(upper_bound=5))
     .agg(
         non_members=pl.col("email").filter(~is_member).mean(),
         members=pl.col("email").filter(is_member).mean(),
     )
-    .sort(pl.first())
+    .sort("pre_orders")
 )
-print("\nShare who got the email")
+print("\nShare who got the email (the last row is 5 or more)")
 table(shares, decimals=2)
 
 # %% [markdown]
-# It rises steeply, with no arrow from `pre_orders` to `email`. A customer with many orders is
-# probably keen, and keen customers were chosen. It is the cocoa and the vans again. Had we drawn
-# arrows wherever we saw a correlation, we would have drawn this one wrongly. **The graph comes from
-# knowledge of how the data arose.** The data get their say afterwards, in 14.5.
+# It rises steeply, give or take some noise, with no arrow from `pre_orders` to `email`. A customer
+# with many orders is probably keen, and keen customers were chosen. It is the cocoa and the vans
+# again. Had we drawn arrows wherever we saw a correlation, we would have drawn this one wrongly.
+# **The graph comes from knowledge of how the data arose.** The data get their say afterwards, in
+# 14.5.
 #
 # ## Why marketing's number is not the effect
 #
@@ -161,10 +164,10 @@ for path in sorted(nx.all_simple_paths(g.to_undirected(), "email", "post_orders"
 # The first is the effect. The other two set out *against* an arrow, and would link emails with
 # orders even if nobody ever opened one. The gap between the two groups is a blend of all three.
 #
-# A common cause of the treatment and the outcome, such as `intensity`, is called a **confounder**,
-# and the distortion that it brings is **confounding**. Notice that both unwanted paths run through
-# the one node that we did not measure. To see how much that matters, we need to know how
-# correlation travels along a path and how to stop it, which is the next lesson.
+# A common cause of the treatment and the outcome, such as `intensity` (or, through it, `loyalty`),
+# is called a **confounder**, and the distortion that it brings is **confounding**. Notice that both
+# unwanted paths run through the one node that we did not measure. To see how much that matters, we
+# need to know how correlation travels along a path and how to stop it, which is the next lesson.
 #
 # > **The rule.** Draw the question first. Ask what decided the treatment and what else moves the
 # > outcome. Give a reason for every arrow, and a better one for every gap.

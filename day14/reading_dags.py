@@ -19,6 +19,8 @@
 # that we do not care to name.
 
 # %%
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -95,14 +97,15 @@ show(
 # if you *make* cocoa sell well, the weather takes no notice, and the slope is zero but for chance.
 #
 # That is what we will mean by a cause: **X causes Y if changing X, by intervention, would change
-# Y.** A regression on the left panel cannot tell you what the right panel looks like, however many
-# rows you give it. For that you need to know who responds to whom.
+# Y**, on some days at least. By itself, the left panel cannot tell you what the right panel looks
+# like, however many rows you give it. For that you need to know who responds to whom.
 #
 # ## The same world as a graph
 #
-# Go back to the function, forget its numbers, and keep only which names appear on the right of each
-# line. Draw a **node** for each variable, and an **arrow** (or *edge*) from each name on the right
-# to the name on the left.
+# Go back to the function, forget its numbers and its two meddling arguments, and keep only which
+# names appear on the right of each line. Draw a **node** for each variable, and an **arrow** (or
+# *edge*) from each name on the right to the name on the left. The result is a **DAG**, a *directed
+# acyclic graph*.
 
 # %%
 arrows = [
@@ -118,7 +121,7 @@ print("\nThe graph")
 for cause, effect in arrows:
     print(f"  {cause} -> {effect}")
 show(
-    draw_dag(g, title="No arrow leaves cocoa"),
+    draw_dag(g, title="The cold is behind both cocoa and late vans"),
     "day14_winter_dag",
 )
 
@@ -135,19 +138,20 @@ show(
 #
 # $$\text{late} = f(\text{ice},\ \text{fatigue},\ \text{noise}).$$
 #
-# "Of its own" matters. The noises of different nodes must be unrelated, so **anything that causes
-# two of your nodes has to be drawn**, whether or not you have data on it. A node with no column in
-# your table is called **latent**, and is drawn dashed, as are its arrows. The others are
-# **observed**. Here nobody records the drivers' fatigue.
+# "Of its own" matters. The noises of different nodes must be unrelated, so **a common cause of two
+# of your nodes has to be drawn**, whether or not you have data on it (unless it acts only through
+# nodes that are already there). A node with no column in your table is called **latent**, and is
+# drawn dashed, as are the arrows that leave it. The others are **observed**. Here nobody records
+# the drivers' fatigue.
 #
 # ## The family words
 #
 # | Word | Meaning |
 # | --- | --- |
-# | **Parent** of a node | Has an arrow into it: a direct cause |
-# | **Child** | Has an arrow from it: a direct effect |
-# | **Ancestor** | Reaches it by following arrows: any cause, direct or not |
-# | **Descendant** | Is reached from it by following arrows: any effect |
+# | **Parent** of a node | Has an arrow into it: a possible direct cause |
+# | **Child** | Has an arrow from it: a possible direct effect |
+# | **Ancestor** | Reaches it by following arrows: a possible cause, direct or not |
+# | **Descendant** | Is reached from it by following arrows: a possible effect |
 # | **Path** | A route between two nodes, *with or against* the arrows, that repeats no node |
 # | **Directed path** | A path that follows the arrows all the way |
 #
@@ -166,13 +170,13 @@ for path in nx.all_simple_paths(g.to_undirected(), "cocoa", "late"):
     print("  Path, cocoa to late: ", describe_path(g, path))
 
 # %% [markdown]
-# There is the whole cocoa affair in two lines. `cocoa` has no descendants, so changing it changes
-# nothing. Yet a path joins it to `late`, and the correlation travels along that. **Effects travel
-# only with the arrows. Correlation can travel against them too.**
+# There is the whole cocoa affair, in the last two lines. `cocoa` has no descendants, so changing it
+# changes nothing. Yet a path joins it to `late`, and the correlation travels along that. **Effects
+# travel only with the arrows. Correlation can travel against them too.**
 #
 # ## Why there are no cycles
 #
-# DAG stands for *directed acyclic graph*: the links are arrows, and following them never brings you
+# *Directed* means that the links are arrows, and *acyclic* that following them never brings you
 # back to where you began. But surely complaints make managers push the drivers, which tires them,
 # which makes them late? Try to draw it.
 
@@ -189,14 +193,9 @@ except ValueError as error:
 # cure is to put time in the names. *Monday's* complaints cause *Tuesday's* fatigue.
 
 # %%
-feedback = make_dag(
-    [
-        ("late_mon", "complaints_mon"),
-        ("complaints_mon", "fatigue_tue"),
-        ("fatigue_tue", "late_tue"),
-    ]
-)
-print("  With dates, no cycle:", describe_path(feedback, list(nx.topological_sort(feedback))))
+events = ["late_mon", "complaints_mon", "fatigue_tue", "late_tue"]
+feedback = make_dag(pairwise(events))  # an arrow from each to the next
+print("  With dates, no cycle:", describe_path(feedback, events))
 
 # %% [markdown]
 # ## The assumptions are the arrows that you leave out
@@ -207,8 +206,8 @@ print("  With dates, no cycle:", describe_path(feedback, list(nx.topological_sor
 #
 # They are also what lets us estimate anything. Suppose that NorthMart wants to know what one more
 # unit of ice does to deliveries. Our function says 3. In the graph the only path from `ice` to
-# `late` is the arrow itself, so all of their correlation is cause and effect, and a plain
-# regression should find it.
+# `late` is the arrow itself, so all of their correlation is cause and effect. The effect is a
+# straight line, so a plain regression should find it.
 #
 # Now suppose that one of the gaps is false: on cold mornings some vans will not start, ice or no
 # ice. That is the arrow `cold -> late`, and `frozen_vans` switches it on.
@@ -255,18 +254,18 @@ show(
 #
 # You may have met DAGs in a pipeline tool such as dbt or Airflow. The mathematics is the same and
 # the meaning is not. There, `orders -> daily_revenue` records that one table is an input to
-# another. The tool reads it off your code, and it cannot be wrong. A causal arrow is a claim about
-# the world. It comes out of your head, and it can be. A forecast of late vans might well take cocoa
-# sales as an input, and then the pipeline would have the very arrow that the world lacks.
+# another. That is a fact about your code. A causal arrow is a claim about the world. A forecast of
+# late vans might well take cocoa sales as an input, and its pipeline would show `cocoa -> late`. In
+# the world there is no such arrow.
 #
 # > **The rule.** A DAG says who may respond to whom. Draw every common cause, measured or not, and
 # > be ready to defend each arrow that you leave out.
 #
 # ## Try it
 #
-# NorthMart hires a gritting lorry. It goes out when it is cold, and it reduces the ice. Add a node
-# `grit` with its arrows. Before you run anything: what are its descendants, and how many paths now
-# join `cocoa` to `late`? Does "reduces" change how you draw the arrow?
+# NorthMart hires a truck to spread grit. It goes out when it is cold, and it reduces the ice. Add a
+# node `grit` with its arrows. Before you run anything: what are its descendants, and how many paths
+# now join `cocoa` to `late`? Does "reduces" change how you draw the arrow?
 
 # %%
 # Your turn.

@@ -38,14 +38,13 @@ targeted = make_dag(agreed + targeting, latent={"intensity"}, nodes=["age"])
 at_random = make_dag(agreed, latent={"intensity"}, nodes=["age"])
 candidates = {"A: targeted email (our DAG)": targeted, "B: 'the email was random'": at_random}
 
-show(
-    draw_dag(targeted, title="A: the email was targeted", treatment="email", outcome="post_orders"),
-    "day14_candidate_a",
-)
-show(
-    draw_dag(at_random, title="B: the email was random", treatment="email", outcome="post_orders"),
-    "day14_candidate_b",
-)
+places = {  # the same in both pictures, so that the difference stands out
+    "loyalty": (0, 2), "email": (2, 2), "intensity": (1, 1), "post_orders": (4, 1),
+    "pre_orders": (2, 0), "age": (0, 0),
+}  # fmt: skip
+for letter, (name, graph) in zip("ab", candidates.items(), strict=True):
+    picture = draw_dag(graph, title=name, pos=places, treatment="email", outcome="post_orders")
+    show(picture, f"day14_candidate_{letter}")
 
 # %% [markdown]
 # ## Step 2: list the claims
@@ -55,8 +54,7 @@ show(
 # claim as `(a, b, z)`: a is independent of b, given the set z.
 #
 # **Predict.** `age` is joined to nothing, so both graphs claim that it is independent of the other
-# four observed nodes. B makes two more claims. Find them in its picture. (There is a path from
-# `email` to `loyalty`. Is it open?)
+# four observed nodes. B makes two more claims. Find them in its picture.
 
 
 # %%
@@ -76,14 +74,17 @@ for name, graph in candidates.items():
 #
 # ## Step 3: test them
 #
-# You already know a way to test whether $a$ tells you anything about $b$ once $z$ is known. Fit
+# You already know a way to test whether $a$ has a straight-line link with $b$ once $z$ is known.
+# Fit
 #
 # $$b = \beta_0 + \beta\,a + \gamma\,z + \text{error}$$
 #
 # and look at $\beta$, which the claim says is zero. The **p-value** is the chance of an estimate at
 # least this far from zero if the claim is true, and we will reject a claim when it is 0.01 or less.
-# `cov_type="HC2"` asks for standard errors that stay right when some rows are noisier than others,
-# as they are with counts of orders. <!-- cited: 0.01 and 0.05, the levels that we choose -->
+# That is stricter than the usual 0.05, as a rough allowance for running several tests; we will do
+# better below. `cov_type="HC2"` asks for standard errors that can still be trusted when some rows
+# are noisier than others, as they are with counts of orders.
+# <!-- cited: 0.01 and 0.05, the levels that we choose -->
 
 # %%
 customers = load_customers().rename({"is_loyalty": "loyalty"})  # a column for each observed node
@@ -108,10 +109,11 @@ for name, graph in candidates.items():
     try_claims(customers, graph)
 
 # %% [markdown]
-# B is finished. It says that emailed customers are members no more often than others, and they are,
-# by 28 percentage points. It says that they ordered no more before the email, and they did, by 1.38
-# orders. One false claim is enough to sink a graph, though it does not tell you which repair is the
-# right one.
+# B is finished. (A p-value printed as 0.000 is just too small for three decimals.) B says that
+# emailed customers are members no more often than others. In fact they are ahead by 28 percentage
+# points. It says that they ordered no more before the email. In fact they placed 1.38 more orders.
+# One false claim is enough to sink a graph, though it does not tell you which repair is the right
+# one.
 #
 # ## So A is right?
 #
@@ -138,24 +140,28 @@ print("What it claims as things are:", implied_independencies(as_it_is))
 # Even a claim that is tested, and passes, settles nothing. There are three reasons.
 #
 # 1. **Other graphs make the same claim.** A chain and a fork pass and fail together.
-# 2. **The test may be weak.** A small effect in a small sample looks like no effect.
+# 2. **The test may be weak.** A small effect in a small sample looks like no effect, and a straight
+#    line can miss a U-shaped one altogether.
 # 3. **Effects can cancel.** Suppose that a discount raises sales directly, and lowers them by
-#    making the brand look cheap. If the two balance, discounts and sales are unrelated, though one
-#    causes the other. The assumption that this never happens has a name, **faithfulness**.
+#    cheapening the brand's image. If the two balance, discounts and sales are unrelated, though one
+#    causes the other. To assume that there are no such coincidences, so that every independence in
+#    the data comes from the graph, is to assume **faithfulness**.
 #
 # Here is a false graph, "discounts have nothing to do with sales", passing for each of the last
-# two.
+# two. `simulate_dag` makes data from any graph, given the strength of each arrow.
 
 # %%
 false_graph = make_dag([], nodes=["discount", "sales"])
 
 weak = {("discount", "sales"): 0.1}
 print("\nA false claim, against a true effect of 0.1 in 50 rows")
-try_claims(simulate_dag(make_dag(list(weak)), 50, seed=0, effects=weak), false_graph)
+small_sample = simulate_dag(make_dag(list(weak)), 50, seed=0, effects=weak)
+try_claims(small_sample, false_graph)
 
 balanced = {("discount", "sales"): 1, ("discount", "image"): -1, ("image", "sales"): 1}
 print("The same claim, against two effects that cancel in 20,000 rows")
-try_claims(simulate_dag(make_dag(list(balanced)), 20_000, seed=0, effects=balanced), false_graph)
+large_sample = simulate_dag(make_dag(list(balanced)), 20_000, seed=0, effects=balanced)
+try_claims(large_sample, false_graph)
 
 # %% [markdown]
 # ## What the simple test gets wrong
@@ -168,7 +174,8 @@ try_claims(simulate_dag(make_dag(list(balanced)), 20_000, seed=0, effects=balanc
 # NorthMart's power bill and its delivery delays both rise in very cold weather and in very hot
 # weather. Neither affects the other, so the fork `bill <- temperature -> delays` is exactly right.
 #
-# **Predict.** Will its one claim pass?
+# **Predict.** In a regression of `delays` on `bill` and `temperature`, will the coefficient of
+# `bill` be negative, zero or positive?
 
 # %%
 rng = np.random.default_rng(5)
@@ -185,24 +192,24 @@ print("\nA true graph with curved effects")
 try_claims(weather, curved_fork)
 
 # %%
-figure, (left, right) = new_plot("What a straight line leaves behind looks like a link", 1, 2)
+figure, (left, *rest) = new_plot(
+    "What a straight line leaves behind looks like a link", 1, 3, size=(10, 3.8)
+)
 grid = np.linspace(-3, 3, 100)
 left.scatter(temperature, weather["bill"], s=5, color=GREY, alpha=0.4)
-for degree, colour, marker, label in [
-    (1, RED, "x", "straight line"),
-    (2, GREEN, "o", "the right curve"),
-]:
+left.set(title="Two fits", xlabel="Temperature (score)", ylabel="Bill (score)")
+for ax, degree, colour, label in zip(rest, [1, 2], [RED, GREEN], ["line", "curve"], strict=True):
     fits = {v: np.polyfit(temperature, weather[v], degree) for v in ["bill", "delays"]}
-    bill, delays = (weather[v].to_numpy() - np.polyval(fits[v], temperature) for v in fits)
     left.plot(grid, np.polyval(fits["bill"], grid), color=colour, linewidth=2, label=label)
-    right.scatter(bill, delays, s=7, color=colour, alpha=0.4, marker=marker)
-left.set(title="Removing temperature", xlabel="Temperature (score)", ylabel="Bill (score)")
+    bill, delays = (weather[v].to_numpy() - np.polyval(fits[v], temperature) for v in fits)
+    ax.scatter(bill, delays, s=5, color=colour, alpha=0.4)
+    ax.set(title=f"What the {label} leaves", xlim=(-5, 10), ylim=(-5, 10))
+    ax.set(xlabel=f"Bill, less its {label}", ylabel=f"Delays, less their {label}")
 left.legend(frameon=False, loc="upper center")
-right.set(title="What is left over", xlabel="Bill, less its fit", ylabel="Delays, less their fit")
 show(
     figure,
     "day14_curves_fool_a_line",
-    alt="Left: the bill against temperature is U-shaped, and a straight line misses the shape. Right: "
+    alt="Left: the bill against temperature is U-shaped, and a straight line misses the shape. Then "
     "what a straight line leaves of the bill and of the delays is strongly related, while what the "
     "right curve leaves is a round cloud.",
 )
@@ -214,14 +221,15 @@ show(
 #
 # ### It is fooled by many tests
 #
-# A test at the 5% level rejects a true claim one time in twenty. A graph with $k$ true claims,
-# tested independently, is therefore rejected with probability
+# A test at the usual 5% level rejects a true claim one time in twenty. A graph with $k$ true
+# claims, tested independently, is therefore rejected with probability
 #
 # $$1 - 0.95^k.$$
 #
-# Ten unrelated variables already make 45 claims, and that comes to 90%. **Holm's correction** holds
-# the chance of *any* false rejection to 5%. It multiplies the smallest p-value by $k$, the next by
-# $k - 1$, and so on, and stops rejecting at the first that is then above 0.05.
+# Ten unrelated variables already make 45 claims, and that comes to 90%. Even at our stricter 1%
+# level it is over a third. **Holm's correction** holds the chance of *any* false rejection to 5%.
+# It multiplies the smallest p-value by $k$, the next by $k - 1$, and so on, and stops rejecting at
+# the first that is then above 0.05.
 #
 # ### One function that handles both
 #
@@ -231,9 +239,9 @@ show(
 # correction does by itself.
 
 # %%
-(result,) = check_dseparation_implications(weather, curved_fork)
+result = check_dseparation_implications(weather, curved_fork)[0]
 print("\ncheck_dseparation_implications on the curved fork")
-print(f"  p = {result['p_value']:.2f}, claim holds: {result['implication_holds']}")
+print(f"  p = {result['p_value']:.2f}, implication_holds: {result['implication_holds']}")
 
 unrelated = make_dag([], nodes=[f"x{i}" for i in range(10)])
 samples = [
@@ -249,7 +257,12 @@ print(f"  {uncorrected:.1%} of samples with no correction")
 print(f"  {corrected:.1%} of samples with Holm's")
 
 # %% [markdown]
-# This is the test to use on your own data. Does it change the verdict on NorthMart?
+# The curved fork now passes, and the correction brings false alarms down from nine samples in ten
+# to about one in twenty. (With only 200 samples, expect to miss 5% by a few points.)
+#
+# This is the test to use on your own data, though no test is proof against everything. Above all,
+# it trusts your columns: condition on a noisy or rounded measure of a node, and a true claim can
+# fail. Does it change the verdict on NorthMart?
 
 # %%
 for name, graph in candidates.items():
@@ -272,6 +285,10 @@ for name, graph in candidates.items():
 # Someone recalls that the campaign was aimed at younger customers. Add `age -> email` to A. Before
 # you run anything: which of the four claims survive? Will a new one appear, such as
 # `age _||_ post_orders | email`? And do the data call for the arrow?
+#
+# Then make the project your own. Draw a candidate C, with `tenure_days` or `region` in it, or with
+# an arrow that you think we got wrong. Write down its claims by hand, and put them to
+# `check_dseparation_implications`. Can you find one that differs from A and survives?
 
 # %%
 # Your turn.

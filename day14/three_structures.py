@@ -5,8 +5,8 @@
 # safe." **Is it ever unsafe?**
 #
 # To **control for** `m`, or **condition on** it, is to compare only rows that have the same `m`.
-# You can filter on it, group by it, or add it to a regression. What that does depends on how `m`
-# sits between `x` and `y`, and with two arrows there are only three ways.
+# You can group by it or, where its effects are straight lines, add it to a regression. What that
+# does depends on how `m` sits between `x` and `y`, and with two arrows there are only three ways.
 #
 # | Structure | Shape | At NorthMart | `m` is called |
 # | --- | --- | --- | --- |
@@ -14,8 +14,8 @@
 # | **Fork** | $x \leftarrow m \to y$ | Intensity (`m`) brings both emails (`x`) and orders (`y`) | a confounder |
 # | **Collider** | $x \to m \leftarrow y$ | Emails (`x`) and a need for groceries (`y`) both lead to ordering in March (`m`) | a collider |
 #
-# Every path in every graph is strung together from these three. Learn them, and you can read any
-# DAG.
+# (Mind the last row: there, orders are in the middle.) Every path in every graph is strung together
+# from these three. Learn them, and you can read any DAG.
 
 # %%
 import numpy as np
@@ -77,36 +77,29 @@ print("The slope of y on x, in 20,000 rows from each world")
 table(slopes)
 
 # %% [markdown]
-# Here is the same experiment with no regression to hide behind. Grey points are drawn from all the
-# rows. Blue points are from the rows where `m` is close to zero, so that `m` is all but held still.
+# Here is the same experiment with no regression to hide behind. The top row of pictures is drawn
+# from all the data. The bottom row keeps only the data where `m` is close to zero, so that `m` is
+# all but held still.
 
 # %%
-figure, axes = new_plot(
-    "Holding m still removes a link in a chain or a fork, and creates one at a collider",
-    columns=3,
-    size=(10, 4),
-    sharey=True,
-)
-ends = np.array([-3.5, 3.5])
-for ax, (name, data) in zip(axes, worlds.items(), strict=True):
+title = "Holding m still removes a link in a chain or a fork, and creates one at a collider"
+figure, axes = new_plot(title, 2, 3, size=(9, 5.6), sharex=True, sharey=True)
+ends = np.array([-4, 4])
+for (top, bottom), (name, data) in zip(axes.T, worlds.items(), strict=True):
     held = data.filter(pl.col("m").abs() < 0.2)
-    for rows, colour, line, label in [
-        (data, GREY, INK, "all rows"),
-        (held, BLUE, BLUE, "m near 0"),
-    ]:
-        ax.scatter(rows["x"][:700], rows["y"][:700], s=5, color=colour, alpha=0.35)
-        fit = np.polyfit(rows["x"], rows["y"], deg=1)
-        ax.plot(ends, np.polyval(fit, ends), color=line, linewidth=2, label=label)
-    structure, shape = name.split(maxsplit=1)
-    ax.set(title=f"{structure.title()}: {shape}", xlabel="x (score)", xlim=(-4, 4), ylim=(-5, 5))
-axes[0].set_ylabel("y (score)")
-axes[0].legend(frameon=False, loc="upper left")
+    for ax, rows, colour in [(top, data, GREY), (bottom, held, BLUE)]:
+        ax.scatter(rows["x"][:1000], rows["y"][:1000], s=5, color=colour, alpha=0.35)
+        ax.plot(ends, np.polyval(np.polyfit(rows["x"], rows["y"], deg=1), ends), color=INK)
+    top.set(title=name, xlim=(-4, 4), ylim=(-5, 5))
+    bottom.set_xlabel("x (score)")
+axes[0, 0].set_ylabel("All rows\ny (score)")
+axes[1, 0].set_ylabel("Rows with m near 0\ny (score)")
 show(
     figure,
     "day14_three_structures",
-    alt="Three scatter plots of y against x. In the chain and the fork, the line through all rows "
-    "rises and the line through rows with m near zero is flat. In the collider, the line through "
-    "all rows is flat and the line through rows with m near zero falls.",
+    alt="Six scatter plots of y against x. In the chain and the fork, the line rises through all "
+    "rows and is nearly flat where m is near zero. In the collider, it is flat through all rows "
+    "and falls where m is near zero.",
 )
 
 # %% [markdown]
@@ -114,8 +107,8 @@ show(
 #
 # Emails do cause orders, and the slope of 1.023 finds the true effect of 1. But they work only by
 # bringing people to the site. Among customers who visited equally often, the email has nothing left
-# to do, and the slope falls to 0.021, which is zero but for chance. Control for a mediator, and you
-# will report that a campaign which works does not.
+# to do, and the slope falls to 0.021. Its true value is zero, and the rest is the luck of this
+# sample. Control for a mediator, and you will report that a campaign which works does not.
 #
 # ## The fork: controlling removes a false one
 #
@@ -124,8 +117,9 @@ show(
 # falls to 0.004. This is the case that your colleague had in mind.
 #
 # In both, `x` and `y` are related, and become unrelated once `m` is known. The word for unrelated
-# is **independent**: learning one tells you nothing about the other. Its symbol is
-# $\perp\!\!\!\perp$, typed `_||_`, and a bar means "given":
+# is **independent**: learning one tells you nothing about the other. (That is more than a zero
+# slope, though for straight lines and normal noise, as here, the two agree.) Its symbol is
+# $\perp\!\!\!\perp$, typed `_||_`, a slash through it means "not", and a bar means "given":
 #
 # $$\text{chain and fork:} \qquad x \not\!\perp\!\!\!\perp y, \qquad x \perp\!\!\!\perp y \mid m.$$
 #
@@ -140,12 +134,12 @@ show(
 #
 # Think of two customers who both ordered a lot in March. One was showered with emails. The other
 # got none. Which do you think had the emptier fridge? The second, surely: *something* made her
-# order, and it was not the emails. With the effect known, more of one cause implies less of the
-# other.
+# order, and it was not the emails. When two causes add up and their total is known, more of one
+# implies less of the other.
 #
 # The arithmetic says the same. Since $m = x + y + \text{noise}$, we have
-# $y + \text{noise} = m - x$. Hold $m$ still and raise $x$ by 1, and that sum must fall by 1. Its
-# two parts vary equally, so on average each takes half of the fall:
+# $y + \text{noise} = m - x$. Among rows with the same $m$, one whose $x$ is higher by 1 must have
+# that sum lower by 1. Its two parts vary equally, so on average each accounts for half:
 #
 # $$E[\,y \mid x, m\,] = \tfrac{1}{2}\,m - \tfrac{1}{2}\,x.$$
 #
@@ -154,13 +148,13 @@ show(
 #
 # $$\text{collider:} \qquad x \perp\!\!\!\perp y, \qquad x \not\!\perp\!\!\!\perp y \mid m.$$
 #
-# ### Two ways to do it by accident
+# ### What if m is not in the regression?
 #
-# You might never put `m` in a regression, and still condition on it. Perhaps your table holds only
-# the customers who ordered in March, say those with `m > 0`. Or perhaps you control for loyalty
-# points, which are earned by ordering: a *descendant* of the collider.
+# Suppose that you know all this, and keep `m` out of your formula. But perhaps your table holds
+# only the customers who ordered in March, say those with `m > 0`. Or perhaps you control for
+# loyalty points, which are earned by ordering: a *descendant* of the collider.
 #
-# **Predict.** Is either of these safe?
+# **Predict.** Will each slope be near 0, near -0.5, or in between?
 
 # %%
 buyers = collider.filter(pl.col("m") > 0)
@@ -171,8 +165,10 @@ print(f"  only rows with m > 0:             {slope('y ~ x', buyers):.3f}")
 print(f"  controlling points, a child of m: {slope('y ~ x + points', with_points):.3f}")
 
 # %% [markdown]
-# Neither. A filter is conditioning, and it leaves no trace in your formula. A descendant tells you
-# something about the collider, and so does a part of the same harm.
+# In between. Each tells you *something* about the collider, and that is enough to do part of the
+# harm. Choosing rows in this way is called **selection**, and it leaves no trace in your formula.
+# The rules are lopsided: a rough hold on `m` is enough to open a collider, but only an exact one
+# will shut a chain or a fork.
 #
 # ## From three nodes to any graph
 #
@@ -186,15 +182,16 @@ print(f"  controlling points, a child of m: {slope('y ~ x + points', with_points
 #
 # One shut valve is enough, and then the path is **blocked**. Otherwise it is **open**. If *every*
 # path between two nodes is blocked, they are **d-separated** by $Z$ (the d is for directional). And
-# here is the theorem that makes graphs useful:
+# here is the theorem that makes graphs useful. If the graph is right, then
 #
 # $$x \text{ and } y \text{ are d-separated by } Z \quad\Longrightarrow\quad
 # x \perp\!\!\!\perp y \mid Z.$$
 #
-# It holds whatever the formulas behind the arrows: straight or curved, counts or categories.
+# It holds whatever the formulas behind the arrows: straight or curved, counts or categories. It
+# runs one way only: an open path *may* carry correlation, and usually does.
 #
-# Being a collider is a role on a path, not a property of a node. Let us try the rules on
-# NorthMart's graph, where `email` is a collider on one path and the middle of a chain on another.
+# Being a collider is a role on a path, not a property of a node. The same node can be a collider on
+# one path and the middle of a chain on another. Let us try the rules on NorthMart's graph.
 
 # %%
 g = make_dag(
@@ -210,7 +207,7 @@ g = make_dag(
 )
 print()
 show(
-    draw_dag(g, title="Arrows from loyalty and intensity collide at email"),
+    draw_dag(g, title="Four paths join loyalty to post_orders"),
     "day14_paths_to_trace",
 )
 
@@ -262,8 +259,8 @@ for z in [[], ["email"], ["email", "intensity"]]:
 # ```
 #
 # It does not. `pre_orders` is not *on* the path, and a fork is shut only by its own middle node. In
-# the data the slope drops from about a half to about a third, when the truth is zero. A proxy turns
-# the valve part of the way. Remember this tomorrow.
+# the data the slope drops from about a half to about a third, when the truth is zero. A proxy
+# usually turns the valve part of the way. Remember this tomorrow.
 #
 # </details>
 #
