@@ -40,8 +40,9 @@ def _separators(neighbours: list[int], source: int, target: int, allowed: int) -
     if near_source >> target & 1:
         return []
     near_target = spread(neighbours, 1 << target, ~allowed)
-    needed = near_source & near_target
-    inner = ~(needed | (near_source | near_target) & ~allowed)
+    needed = near_source & near_target  # next to both ends, so in every separator
+    ends = (near_source | near_target) & ~allowed  # and whatever cannot be cut off from them
+    inner = ~(needed | ends)
     found = [needed]
     entries = near_source & inner
     while entries:
@@ -63,8 +64,8 @@ def _cuts(
 ) -> Iterator[int]:
     """Every minimal way to cut the entries of a part from its exits, each exactly once.
 
-    A state is a wall, the nodes beyond it, and the nodes that must stay in the wall. Moving the
-    wall past one node gives the next state; the states after that one keep the node in the wall.
+    A state is a wall, the nodes beyond it, the nodes that must stay in it, and what `_rings` needs.
+    Moving the wall past one node gives a next state; the later ones keep that node in the wall.
     """
     states = [(entries, part & ~entries, 0, [0, exits], entries)]
     while states:
@@ -81,9 +82,8 @@ def _cuts(
         beyond &= rings[-1]
         for node in members(wall & ~fixed & ~exits):
             ahead = spread(neighbours, 1 << node, through=beyond & ~allowed) & beyond
-            states.append(
-                ((wall ^ 1 << node) | (ahead & allowed), beyond & ~ahead, fixed, rings, ahead)
-            )
+            next_wall = (wall & ~(1 << node)) | (ahead & allowed)
+            states.append((next_wall, beyond & ~ahead, fixed, rings, ahead))
             fixed |= 1 << node
 
 

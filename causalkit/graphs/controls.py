@@ -124,9 +124,12 @@ def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]
     if damage := harm(g, after, node, z):
         return "bad", False, damage
     barred = f"It is a side effect of {after.treatment}, so the backdoor criterion bars it"
-    if is_harmless(g, after, z | {node}):
+    if not is_harmless(g, after, z | {node}):
+        return "unclear", False, f"{barred}, and the estimate stays biased with it. Leave it out."
+    if is_harmless(g, after, z - {node}):
         return "neutral", False, f"{barred}, though here it would add no bias. Leave it out."
-    return "unclear", False, f"{barred}, and the estimate stays biased with it. Leave it out."
+    mends = f"it blocks a path that another descendant of {after.treatment} opened"
+    return "good", False, f"{barred}, though here {mends}. Better to leave both out."
 
 
 def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:

@@ -149,9 +149,9 @@ class _Reader:
             self.nodes |= right
             named |= right
             left = right
-        for key, value in self.read_attributes():
+        for (key, value), line in self.read_attributes().items():
             if not has_arrows:  # after an arrow they describe the arrow, as in dagitty
-                self.mark(left, key, value)
+                self.mark(left, key, value, line)
         return named
 
     def read_term(self, depth: int) -> dict[str, None]:
@@ -171,14 +171,16 @@ class _Reader:
             raise error_at(token.line, "a { is never closed; add the missing }.")
         return named
 
-    def read_attributes(self) -> list[tuple[Token, str | None]]:
+    def read_attributes(self) -> dict[tuple[str, str | None], int]:
+        """Each `(key, value)` once, with its line."""
+        attributes: dict[tuple[str, str | None], int] = {}
         if self.next.kind != "[":
-            return []
+            return attributes
         opening = self.take()
-        attributes = []
         while (token := self.take()).kind != "]":
             if token.kind in NAMES:
-                attributes.append((token, self.read_value() if self.next.kind == "=" else None))
+                value = self.read_value().lower() if self.next.kind == "=" else None
+                attributes.setdefault((token.text.lower(), value), token.line)
             elif token.kind not in (",", ";"):
                 raise error_at(opening.line, "a [ is never closed; add the missing ].")
         return attributes
@@ -201,18 +203,17 @@ class _Reader:
             else:
                 self.confounded.add((min(a, b), max(a, b)))
 
-    def mark(self, nodes: dict[str, None], key: Token, value: str | None) -> None:
-        word = key.text.lower()
-        role = ROLES.get(word)
+    def mark(self, nodes: dict[str, None], key: str, value: str | None, line: int) -> None:
+        role = ROLES.get(key)
         if role is None:
             # Other attributes are ignored, but a mistyped role would change the answers.
-            if value is None and (near := get_close_matches(word, ROLES, n=1, cutoff=0.75)):
-                raise error_at(key.line, f"{key.text!r} is no role; did you mean {near[0]!r}?")
-        elif value is not None and value.lower() not in ("1", "true"):
-            raise error_at(key.line, f"a role takes no value; write [{word}], or leave it out.")
+            if value is None and (near := get_close_matches(key, ROLES, n=1, cutoff=0.75)):
+                raise error_at(line, f"{key!r} is no role; did you mean {near[0]!r}?")
+        elif value is not None and value not in ("1", "true"):
+            raise error_at(line, f"a role takes no value; write [{key}], or leave it out.")
         elif role == "selected":
             raise error_at(
-                key.line,
+                line,
                 "selection into the sample is not supported; remove [selected], and put that "
                 "node in z to see what selecting on it does.",
             )

@@ -54,7 +54,8 @@ def candidates(
     allowed = set(kept)
     for node in filter(within.__contains__, reversed(causes_first(g))):
         within.update(parents[node])
-        if not marks[node].get("latent") if measured is None else node in measured:
+        is_measured = not marks[node].get("latent") if measured is None else node in measured
+        if is_measured:
             allowed.add(node)
     allowed -= descendants(g, (treatment,), within)
     allowed.discard(outcome)

@@ -132,6 +132,13 @@ def test_what_a_control_does_depends_on_what_is_already_adjusted_for():
     assert classify_controls(g, "T", "Y", ["B", "M"])["B"].verdict == "good"
 
 
+def test_a_side_effect_that_blocks_what_another_opened_is_not_called_neutral():
+    g = dag("T>S S>W V>W V>Y T>Y")
+    assert classify_controls(g, "T", "Y")["S"].verdict == "neutral"
+    control = classify_controls(g, "T", "Y", "W")["S"]
+    assert (control.verdict, control.valid) == ("good", False)
+
+
 def test_a_control_prints_as_one_line():
     g = make_dag([("weather", "sales"), ("email", "sales")])
     assert str(classify_controls(g, "email", "sales")["weather"]) == (
