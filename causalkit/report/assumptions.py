@@ -23,13 +23,20 @@ MODELS = {
 def assumptions(plan: Plan) -> Section:
     blocks: list[Block]
     try:
-        found = sensitivity(*plan.arguments, benchmark=_strongest(plan.study), **plan.options)
+        found = _sensitivity(plan)
     except ValueError as refusal:
         blocks, facts = [f"There is no sensitivity analysis. {refusal}"], None
     else:
         blocks, facts = list(_hidden_confounder(plan, found)), asdict(found)
     blocks += ["The estimate is a causal effect only if:", Bullets(list(_conditions(plan)))]
     return Section("What does the causal claim rest on?", blocks, {"sensitivity": facts})
+
+
+def _sensitivity(plan: Plan) -> Sensitivity:
+    try:
+        return sensitivity(*plan.arguments, benchmark=_strongest(plan.study), **plan.options)
+    except ValueError:  # a control that others repeat is no yardstick
+        return sensitivity(*plan.arguments, **plan.options)
 
 
 def _strongest(study: Study) -> str | None:

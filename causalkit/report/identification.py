@@ -5,11 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from causalkit import dags
+from causalkit.graphs.ancestry import ancestors, descendants
+from causalkit.graphs.checks import TooMany
+from causalkit.graphs.controls import judge_controls
 from causalkit.graphs.drawing import is_drawable
-from causalkit.graphs.one_set import candidates
+from causalkit.graphs.one_set import candidates, worth_measuring
 from causalkit.graphs.open_path import open_backdoor_path
-from causalkit.graphs.paths import MOST_PATHS, path_text
-from causalkit.graphs.separation import ancestors, descendants
+from causalkit.graphs.paths import list_backdoor_paths, path_text
 from causalkit.graphs.wording import colliders_on, series
 from causalkit.report.document import (
     MOST_ROWS,
@@ -26,37 +28,45 @@ from causalkit.report.question import Question
 if TYPE_CHECKING:
     from causalkit.pictures import Picture
 
+MOST_PATHS = 1_000
+
 
 def identification(q: Question) -> Section:
-    analysis = dags.backdoor_analysis(q.g, q.treatment, q.outcome)
+    _, allowed = candidates(q.g, q.treatment, q.outcome)
     # Where no set is valid, show what stays open even after every measured cause is used.
-    tried = sorted(candidates(q.g, q.treatment, q.outcome)[1]) if q.adjust is None else q.adjust
+    tried = sorted(allowed) if q.adjust is None else q.adjust
     leak = open_backdoor_path(q.g, q.treatment, q.outcome, tried) or []
+    if leak and not colliders_on(q.g, leak):  # it is just as open with no adjustment
+        tried = []
+    missing = worth_measuring(q.g, q.treatment, q.outcome, allowed) if leak else []
     instruments = dags.instruments(q.g, q.treatment, q.outcome) if leak else []
+    try:
+        paths = list_backdoor_paths(q.g, q.treatment, q.outcome, most=MOST_PATHS)
+    except TooMany:
+        paths = None
     barred = _bad_controls(q)
     facts: dict[str, Any] = {
         "treatment": q.treatment,
         "outcome": q.outcome,
         "identified": q.adjust is not None,
         "adjustment_set": q.adjust,
-        "backdoor_paths": analysis["backdoor_paths"],
+        "backdoor_paths": paths and [path_text(q.g, path) for path in paths],
         "open_path": path_text(q.g, leak) if leak else None,
-        "unmeasured_confounders": analysis["unmeasured_confounders"],
+        "unmeasured_confounders": missing,
         "instruments": [{"instrument": z, "given": sorted(w)} for z, w in instruments],
         "do_not_adjust": barred,
     }
-    minimal = analysis["suggested_adjustment_set"]
-    blocks = list(_why_not(q, tried, facts) if leak else _why_this_set(q, minimal))
+    blocks = list(_why_not(q, tried, facts) if leak else _why_this_set(q))
     if is_drawable(q.g):
         blocks.append(Image(partial(_draw, q, leak)))
-    blocks += _paths(q, tried, analysis["n_backdoor_paths"])
+    blocks += _paths(q, tried, paths)
     if barred:
         reasons = [f"{node}: {why}" for node, why in barred.items()]
         blocks += ["Do not control for:", Bullets(reasons[:MOST_ROWS]), *left_out(len(barred))]
     return Section("Can adjustment identify the effect?", blocks, facts)
 
 
-def _why_this_set(q: Question, minimal: list[str]) -> Iterator[Block]:
+def _why_this_set(q: Question) -> Iterator[Block]:
     if not q.adjust:
         yield "Yes. No backdoor path is open, so nothing needs adjusting for."
         return
@@ -67,6 +77,7 @@ def _why_this_set(q: Question, minimal: list[str]) -> Iterator[Block]:
         f"Yes. Adjust for {every(q.adjust)}. That leaves no backdoor path open, and holds nothing "
         f"that {q.treatment} causes. {choice}"
     )
+    minimal = sorted(dags.find_adjustment_set(q.g, q.treatment, q.outcome) or ())
     if minimal == q.adjust:
         yield "The set has nothing to spare: without any one member, a backdoor path is open."
     elif minimal:
@@ -97,14 +108,13 @@ def _why_not(q: Question, tried: list[str], facts: dict[str, Any]) -> Iterator[B
     yield Bullets(ways)
 
 
-def _paths(q: Question, z: list[str], total: int | None) -> Iterator[Block]:
-    if total is None:
+def _paths(q: Question, z: list[str], paths: list[list[str]] | None) -> Iterator[Block]:
+    if paths is None:
         yield f"There are more than {MOST_PATHS:,} backdoor paths, too many to list."
-    elif total:
-        paths = dags.backdoor_paths(q.g, q.treatment, q.outcome)[:MOST_ROWS]
-        yield f"The graph has {count(total, 'backdoor path')}:"
-        yield Bullets([f"{path_text(q.g, path)}: {_state(q, path, z)}" for path in paths])
-        yield from left_out(total)
+    elif paths:
+        yield f"The graph has {count(len(paths), 'backdoor path')}:"
+        yield Bullets([f"{path_text(q.g, p)}: {_state(q, p, z)}" for p in paths[:MOST_ROWS]])
+        yield from left_out(len(paths))
 
 
 def _state(q: Question, path: list[str], z: list[str]) -> str:
@@ -119,12 +129,12 @@ def _state(q: Question, path: list[str], z: list[str]) -> str:
 
 def _bad_controls(q: Question) -> dict[str, str]:
     """The measured nodes that would add bias, or that the backdoor criterion bars."""
-    z = q.adjust or []
     barred = descendants(q.g, [q.treatment])
+    judged = judge_controls(q.g, q.treatment, q.outcome, set(q.adjust or ()))
     return {
-        node: control.effect
-        for node, control in dags.classify_controls(q.g, q.treatment, q.outcome, z).items()
-        if (control.verdict == "bad" or node in barred) and not q.g.nodes[node].get("latent")
+        node: effect
+        for node, (verdict, _, effect) in judged.items()
+        if (verdict == "bad" or node in barred) and not q.g.nodes[node].get("latent")
     }
 
 

@@ -68,6 +68,12 @@ def test_without_a_valid_set_it_offers_a_measurement_and_an_instrument():
     report = ask("u [latent]; lottery -> t -> y; t <- u -> y")
     assert report.to_dict()["instruments"] == [{"instrument": "lottery", "given": []}]
     assert "Measure u" in words(report) and "Use lottery" in words(report)
+    assert "No. The backdoor path t <- u -> y is open" in words(report)
+
+
+def test_a_path_that_the_needed_control_opens_is_shown_as_such():
+    report = ask("a [latent]; b [latent]; t <- a -> k <- b -> y; k -> t -> y")
+    assert "after adjusting for k, the backdoor path t <- a -> k <- b -> y is open" in words(report)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +135,11 @@ def test_a_gap_outside_the_set_costs_the_tests_a_row_but_not_the_estimate(table)
     assert {e["n"] for e in [facts["estimate"], *facts["comparisons"]]} == {490}
     assert {r["n"] for r in facts["implications"]} == {440}
     assert "dropped 10 of 500 rows" in facts["headline"]
+
+
+def test_a_repeated_control_still_gets_a_robustness_value(table):
+    report = ask("{z copy} -> {t y}; z -> copy", table.with_columns(copy="z"), method="ols")
+    assert 0 < report.to_dict()["sensitivity"]["robustness_value"] < 1
 
 
 def test_trimming_is_in_the_headline(table):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from causalkit.report.command import main
+from causalkit.report.command import OPTIONS, main
 from tests.report.workbooks import write_xlsx
 
 DAG = "t [exposure]\ny [outcome]\nz -> t\nz -> y\nt -> y\n"
@@ -158,6 +159,13 @@ def test_a_bad_graph_gets_one_message(run, dag, message):
 )
 def test_a_bad_command_gets_one_message(run, command, message):
     assert message in run(command, code=2)
+
+
+def test_the_manual_names_every_flag_and_its_commands_work_as_typed(run):
+    manual = (Path(__file__).parents[2] / "docs" / "your-data.md").read_text(encoding="utf-8")
+    assert all(f"`--{name.replace('_', '-')}" in manual for g in OPTIONS.values() for name in g)
+    commands = re.findall(r"^python -m causalkit (.*)", manual, re.MULTILINE)
+    assert len(commands) > 3 and all(run(command) for command in commands)
 
 
 def test_an_edited_example_is_not_overwritten(run):

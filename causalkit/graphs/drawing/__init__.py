@@ -70,6 +70,9 @@ def draw_dag(
 def is_drawable(g: nx.DiGraph) -> bool:
     """Whether the picture would be worth the wait. Arrows that cross many layers cost the most."""
     layer = {node: i for i, nodes in enumerate(nx.topological_generations(g)) for node in nodes}
+    for node in reversed(layer):  # as Graphviz does, move a node up to its effects if that pays
+        if g.out_degree(node) >= max(g.in_degree(node), 1):
+            layer[node] = min(layer[effect] for effect in g[node]) - 1
     span = sum(layer[effect] - layer[cause] for cause, effect in g.edges)
     return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS and span <= MOST_SPAN
 
