@@ -29,17 +29,7 @@ def read_text(
 ) -> tuple[pl.DataFrame, pl.Series, str]:
     """The wanted columns as text, the cells of the first column, and the separator."""
     source = _as_utf8(path, encoding)
-    top = next(_chunks(source), b"").decode("utf-8-sig", errors="replace")
-    if not top.strip():
-        raise ValueError(f"{path.name} is empty; check that it is the right file.")
-    if top.startswith(("PK\3\4", "PAR1")):
-        raise ValueError(
-            f"{path.name} is not text; name it .xlsx or .parquet if it is one of those."
-        )
-    if "\0" in top[:8]:
-        raise _encoding_error(path, "utf-16")
-    line_end = "\r" if "\r\n" not in top and top.count("\r") > top.count("\n") else "\n"
-    lines = [re.sub("[\r\n]", "", line) + "\n" for line in top.split(line_end)[:TOP_ROWS]]
+    lines, line_end = _top_lines(path, source)
     separator = _separator(lines, wanted, separator, header_row)
     rows, last_lines = _split(lines, separator)
     start = header_index(rows, wanted, header_row)
@@ -66,6 +56,22 @@ def read_text(
     if any(column.str.contains("\ufffd", literal=True).any() for column in table):
         raise _encoding_error(path, "cp1252")
     return table.drop(""), first_cells, separator
+
+
+def _top_lines(path: Path, source: Path | bytes) -> tuple[list[str], str]:
+    """The first lines, counted as polars counts them, and the mark that ends a line."""
+    top = next(_chunks(source), b"").decode("utf-8-sig", errors="replace")
+    if not top.strip():
+        raise ValueError(f"{path.name} is empty; check that it is the right file.")
+    if top.startswith(("PK\3\4", "PAR1")):
+        raise ValueError(
+            f"{path.name} is not text; name it .xlsx or .parquet if it is one of those."
+        )
+    if "\0" in top[:8]:
+        raise _encoding_error(path, "utf-16")
+    line_end = "\r" if "\r\n" not in top and top.count("\r") > top.count("\n") else "\n"
+    lines = [re.sub("[\r\n]", "", line) + "\n" for line in top.split(line_end)[:TOP_ROWS]]
+    return lines, line_end
 
 
 def _scan(
