@@ -73,7 +73,11 @@ def expand(column: Column) -> list[Feature]:
         values = _numbers(column, level)
         if not is_constant(values):
             mean = values.mean()
-            spread = np.linalg.norm(values - mean) / np.sqrt(len(values))
+            centred = values - mean
+            size = centred.max()  # dividing by it first keeps the squares finite in any units
+            spread = (
+                size * np.linalg.norm(np.divide(centred, size, out=centred)) / len(values) ** 0.5
+            )
             features.append(Feature(column.name, level, float(mean), float(spread)))
     return features
 

@@ -71,5 +71,7 @@ def degrees_of_freedom(weights: np.ndarray) -> float:
     >>> degrees_of_freedom(np.ones(10))
     9.0
     """
+    if not weights.any():
+        return inf
     shares = (weights / np.abs(weights).max()) ** 2
     return max(float(shares.sum() ** 2 / (shares @ shares)) - 1, 1.0)

@@ -44,12 +44,16 @@ def with_gaps(study: Study, e: np.ndarray) -> np.ndarray:
     return mark_gaps(study.x, t, e)
 
 
-def mark_gaps(x: np.ndarray, t: np.ndarray, e: np.ndarray) -> np.ndarray:
+def mark_gaps(x: np.ndarray, t: np.ndarray, e: np.ndarray, again: bool = True) -> np.ndarray:
     """`with_gaps` on bare arrays, searching every row. `t` is boolean."""
-    e = e.copy()
-    for rows, share in list(_gaps(x, t, e)):
-        e[rows] = np.where(abs(share - 0.5) > abs(e[rows] - 0.5), share, e[rows])
-    return e
+    marked, rest = e.copy(), np.ones(len(t), dtype=bool)
+    for rows, share in _gaps(x, t, e):
+        marked[rows] = np.where(abs(share - 0.5) > abs(e[rows] - 0.5), share, e[rows])
+        rest[rows] = False
+    # Bins blur a gap's edges. What is left gets finer bins, and a second look.
+    if again and not rest.all() and 0 < t[rest].sum() < rest.sum():
+        marked[rest] = mark_gaps(x[rest], t[rest], e[rest], again=False)
+    return marked
 
 
 def sample_of_arms(t: np.ndarray, size: int) -> np.ndarray:
@@ -63,7 +67,8 @@ def sample_of_arms(t: np.ndarray, size: int) -> np.ndarray:
 def _gaps(x: np.ndarray, t: np.ndarray, e: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
     """The rows and the share treated of each one-sided region that `e` gets plainly wrong."""
     scores = [e, _curved_score(x, t)]  # these find regions that lie across several columns
-    bins = np.array([_bins(v) for v in [*x.T, *np.round(scores, 9)]])
+    arms = [np.flatnonzero(t), np.flatnonzero(~t)]
+    bins = np.array([_bins(v, arms) for v in [*x.T, *np.round(scores, 9)]])
     needed, overall = EVIDENCE + np.log(len(bins)), t.mean()
     for rows in _regions(bins, t, np.arange(len(t)), needed, DEPTH):
         treated, size, claimed = t[rows].sum(), len(rows), np.clip(e[rows].mean(), 1e-12, 1 - 1e-12)
@@ -124,9 +129,14 @@ def _best_likelihood(treated: np.ndarray, size: np.ndarray | int) -> np.ndarray:
     return terms[0] + terms[1] - terms[2]
 
 
-def _bins(values: np.ndarray) -> np.ndarray:
-    edges = np.sort(values)[(np.arange(1, BINS) * len(values) - 1) // BINS]
-    return (np.ascontiguousarray(values) > edges[:, None]).sum(axis=0, dtype=np.uint8)
+def _bins(values: np.ndarray, arms: list[np.ndarray]) -> np.ndarray:
+    """Each value's bin. Each arm's quantiles give half of the edges, so a small arm shows too."""
+    shares = np.arange(1, BINS) / BINS
+    quantiles = [
+        np.sort(values[rows])[(shares[k::2] * len(rows)).astype(int)] for k, rows in enumerate(arms)
+    ]
+    edges = np.concatenate(quantiles)[:, None]
+    return (np.ascontiguousarray(values) > edges).sum(axis=0, dtype=np.uint8)
 
 
 def _curved_score(x: np.ndarray, t: np.ndarray) -> np.ndarray:

@@ -40,11 +40,11 @@ def ipw(
     mean1, mean0 = (weights * t) @ y, (weights * (1 - t)) @ y
 
     pulls = (2 * t - 1) * weights * (y - np.where(t == 1, mean1, mean0))
-    std_error = _std_error(study, e, weights, pulls, estimand)
+    influence = _influence(study, e, weights, pulls, estimand)
+    std_error = float(np.linalg.norm(influence))
     _check_unmatched(study, pulls[abs(t - e) < 1e-8], std_error)
-    return estimate_of(
-        study, mean1 - mean0, std_error, estimand, "ipw", degrees_of_freedom(weights)
-    )
+    df = min(degrees_of_freedom(weights), degrees_of_freedom(influence))
+    return estimate_of(study, mean1 - mean0, std_error, estimand, "ipw", df)
 
 
 def normalised_weights(t: np.ndarray, e: np.ndarray, estimand: str) -> np.ndarray:
@@ -59,16 +59,17 @@ def normalised_weights(t: np.ndarray, e: np.ndarray, estimand: str) -> np.ndarra
     return weights / np.where(t == 1, weights @ t, weights @ (1 - t))
 
 
-def _std_error(
+def _influence(
     study: Study, e: np.ndarray, weights: np.ndarray, pulls: np.ndarray, estimand: str
-) -> float:
+) -> np.ndarray:
     """Each row moves the estimate twice: by its own outcome, and by how it shifts the logit."""
     t, design = study.t, study.design
     log_weight_slope = 1 - t if estimand == "ATT" else e - t  # as the row's log odds rise
     gradient = design.T @ (pulls * log_weight_slope)
     through_logit = (t - e) * (design @ newton_step(design, e, gradient))
-    # As in HC2, a heavy row has drawn its arm's mean towards itself.
-    return float(np.sqrt(np.sum((pulls + through_logit) ** 2 / np.maximum(1 - weights, 1e-8))))
+    # A heavy row has drawn its arm's mean towards itself, and each control has used up a row.
+    shrinkage = np.maximum(1 - weights, 1e-8) * (1 - study.x.shape[1] / study.n)
+    return (pulls + through_logit) / np.sqrt(shrinkage)
 
 
 def _check_unmatched(study: Study, pulls: np.ndarray, std_error: float) -> None:

@@ -102,7 +102,7 @@ def trim_study(study: Study, e: np.ndarray, trim: float, smallest_arm: int = 2) 
 
     Fit the scores again on what is left, and check those.
     """
-    if not (isinstance(trim, int | float) and 0 <= trim < 0.5):
+    if not (isinstance(trim, int | float | np.floating) and 0 <= trim < 0.5):
         raise ValueError(f"trim={trim!r} is not a number from 0 to under 0.5; try trim=0.05.")
     keep = np.minimum(e, 1 - e) >= trim - 1e-9  # rounding must not decide a score of exactly `trim`
     if keep.all():

@@ -166,7 +166,9 @@ def _bound(
 
     bias = fit.std_error * sqrt(df * r2_outcome * r2_treatment / (1 - r2_treatment))
     value = fit.value - copysign(bias, fit.value)
-    std_error = fit.std_error * sqrt((1 - r2_outcome) / (1 - r2_treatment) * df / (df - 1))
+    # Where the bound says only "up to all of the outcome", no gain in precision can be counted on.
+    unexplained = 1 - r2_outcome if r2_outcome < 1 else 1
+    std_error = fit.std_error * sqrt(unexplained / (1 - r2_treatment) * df / (df - 1))
     margin = critical_value(df - 1, alpha) * std_error
     return Bound(k, r2_treatment, r2_outcome, value, value - margin, value + margin)
 

@@ -124,9 +124,12 @@ def _check_roles(roles: dict[str, str], adjust: Names) -> list[str]:
             raise ValueError(f"Give the {role} as one column name, not a {type(name).__name__}.")
     if roles["treatment"] == roles.get("outcome"):
         raise ValueError(f"{name!r} is both treatment and outcome; name two columns.")
-    if isinstance(adjust, list | tuple) and any(isinstance(z, set | list) for z in adjust):
-        raise ValueError("`adjust` holds whole sets of names; pick one of them, as in sets[0].")
-    controls = sorted(as_names(adjust), key=str)
+    try:
+        controls = sorted(as_names(adjust), key=str)
+    except TypeError:  # a frame, or a list of sets
+        raise ValueError(
+            "`adjust` takes column names; from a list of adjustment sets, pick one as in sets[0]."
+        ) from None
     for role, name in roles.items():
         if name in controls:
             raise ValueError(f"{name!r} is the {role}, so it cannot be a control; leave it out.")

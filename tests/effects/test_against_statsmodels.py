@@ -71,7 +71,9 @@ def test_ipw_has_the_sandwich_error_of_its_stacked_equations(data, estimand):
     p = np.r_[weighted.params["t"], weighted.params["Intercept"], logit.params]
     bread = np.linalg.inv(approx_fprime(p, lambda q: equations(q).sum(axis=0), centered=True))
     leverage = w / np.where(t, w @ t, w @ (1 - t))
-    variance = np.sum((equations(p) @ bread[0]) ** 2 / (1 - leverage))
+    variance = (
+        np.sum((equations(p) @ bread[0]) ** 2 / (1 - leverage)) * len(x) / (logit.df_resid + 1)
+    )
     result = effects.ipw(data, "t", "y", CONTROLS, estimand=estimand)
     assert (result.value, result.std_error) == approx((p[0], np.sqrt(variance)))
 

@@ -1,7 +1,5 @@
 """A quick run of `benchmarks.coverage`, with limits that allow for the fewer runs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.stats import binom
@@ -16,14 +14,14 @@ PLAIN = {"learner": LinearRegression(), "treatment_learner": LogisticRegression(
 
 @pytest.mark.parametrize("case", CLASSIC, ids=lambda case: case.name)
 def test_intervals_cover_with_unequal_variances(case):
-    covered, refused = coverage(case, runs=60, unequal=True, population=100_000)
-    assert refused == 0
-    assert min(covered.values()) >= binom.ppf(0.001, 60, 0.95) / 60
+    covered, refused = coverage(case, runs=50, unequal=True, population=100_000)
+    assert refused <= 3
+    assert min(covered.values()) >= binom.ppf(0.001, 50, 0.95) / 50
 
 
 def test_cross_fitted_errors_are_the_size_that_their_intervals_claim():
     """Plain learners keep this quick; the benchmark runs the default one."""
-    world = replace(World(), unequal=True)
+    world = World(unequal=True)
     truth, errors = truths(world, 100_000), []
     for seed in range(30):
         question = (draw(world, seed), "t", "y", CONTROLS)

@@ -27,7 +27,7 @@ def tens(treated):
 z, t = pl.col("z"), pl.col("t")
 
 
-@pytest.mark.parametrize("scale", [1, 1e-4, 1e6])
+@pytest.mark.parametrize("scale", [1, 1e-4, 1e6, 1e-200, 1e200])
 @pytest.mark.parametrize("method", SIMPLE)
 def test_one_binary_confounder_in_any_units(method, scale):
     data = tens({0: 2, 1: 8}).with_columns(y=10 + 5 * z + 2 * t, z=z * scale)

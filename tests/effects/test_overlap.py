@@ -50,6 +50,18 @@ def test_gaps_that_a_logit_cannot_see_are_refused(method, rule):
             method(assigned_by(HIDDEN_FROM_A_LOGIT[rule], 3000, seed), "t", "y", BOTH)
 
 
+def test_a_narrow_gap_that_holds_many_of_a_few_treated_rows():
+    data = assigned_by(lambda a, b: np.where(abs(a) < 0.004, 1, 0.01), n=100_000)
+    with pytest.raises(OverlapError, match="for the ATT"):
+        ipw(data, "t", "y", BOTH, estimand="ATT")
+
+
+@pytest.mark.parametrize("rule", ["opposite corners", "stripes"])
+def test_a_large_table_is_not_waved_through_on_its_sample(rule):
+    with pytest.raises(OverlapError, match="no overlap"):
+        ols(assigned_by(HIDDEN_FROM_A_LOGIT[rule], n=30_000), "t", "y", BOTH)
+
+
 @pytest.mark.parametrize("rule", OVERLAPPING)
 def test_real_overlap_is_seldom_refused(rule):
     """Where the true chance is 0.9, a long streak of treated rows now and then looks like a gap."""

@@ -42,6 +42,13 @@ def test_stronger_confounders_do_more():
     assert "2x as strong as 'a' and 'region'" in str(result)
 
 
+def test_a_bound_that_could_explain_the_whole_outcome_keeps_a_wide_interval():
+    result = sensitivity(sample(), "t", "y", CONTROLS, benchmark="a", multiples=5)
+    (bound,), plain = result.bounds, result.estimate
+    assert bound.r2_outcome == 1
+    assert bound.ci_high - bound.ci_low >= plain.ci_high - plain.ci_low
+
+
 def test_a_multiple_that_cannot_exist_has_no_bound():
     result = sensitivity(twin_confounders(1), "t", "y", "seen", benchmark="seen", multiples=10)
     assert result.bounds == () and "Too little variance is left" in str(result)
