@@ -49,8 +49,8 @@ print("The coupon trial")
 table(overall.sort("coupon"), decimals=3)
 
 # %% [markdown]
-# **Predict.** Now split the customers by status. Could the coupon come out *ahead* among the active
-# customers, and ahead among the lapsed ones too?
+# **Predict.** Now split the customers by status. In how many of the two groups will the coupon
+# lose: both, one or neither?
 
 
 # %%
@@ -74,9 +74,11 @@ print("\nThe share who ordered, by status")
 table(by_status, decimals=2)
 
 # %% [markdown]
-# It does. The coupon wins in each group and loses overall, a reversal known as **Simpson's
+# Neither. The coupon wins in each group and loses overall, a reversal known as **Simpson's
 # paradox**. There is no mystery in it: three quarters of the coupon arm are lapsed, and lapsed
 # customers seldom order. But which table should you believe? The numbers cannot say. The graph can.
+# We make it with `build_dag`, which gives the same graph as `make_dag` from a list of each node's
+# children.
 
 # %%
 coupon_graph = build_dag({"status": ["coupon", "ordered"], "coupon": ["ordered"]})
@@ -93,8 +95,6 @@ show(
 )
 
 # %% [markdown]
-# (`build_dag` is `make_dag` for people who would rather list each node's children.)
-#
 # ## Backdoor paths
 #
 # The effect leaves the treatment along the arrows. A **backdoor path** is a path
@@ -117,8 +117,8 @@ for z in [[], ["status"]]:
 
 # %% [markdown]
 # So believe the split table. Among customers of one status, the arms are exchangeable, and each gap
-# is a true effect. That is how the two days fit together: **a valid set is a set for which
-# unconfoundedness holds.**
+# is a true effect. That is how the two days fit together: **if the graph is right and $Z$ is valid,
+# then unconfoundedness holds given $Z$.**
 #
 # ## The adjustment formula
 #
@@ -135,9 +135,10 @@ for z in [[], ["status"]]:
 #
 # $$E[Y \mid do(T = t)] = \sum_z E[Y \mid T = t, Z = z]\; P(Z = z).$$
 #
-# This is the **adjustment formula**, or **g-formula**. On its left is a world that never happened.
-# On its right is nothing but a group-by. When an effect can be written in terms of what we observe,
-# we say that it is **identified**.
+# This is the **adjustment formula**, or **g-formula**. It holds if $Z$ is valid and every stratum
+# has both arms in it (overlap). On its left is a world that never happened. On its right is nothing
+# but a group-by. When an effect can be written in terms of what we observe, we say that it is
+# **identified**.
 #
 # Do it with a pencil. With coupons for all, $0.6 \times 0.8 + 0.4 \times 0.4 = 0.64$ of customers
 # would order. With coupons for none, $0.6 \times 0.7 + 0.4 \times 0.2 = 0.50$. The ATE is the
@@ -175,7 +176,7 @@ print(difference_in_means(trial, "coupon", "ordered"))
 
 # %%
 def feature_launch(seed: int = 42, n: int = 5000) -> pl.DataFrame:
-    """Monthly revenue in dollars. Adopting the feature adds 0.5 for everyone."""
+    """Monthly revenue in dollars, less refunds. Adopting the feature adds 0.5 for everyone."""
     rng = np.random.RandomState(seed)
     tenure = rng.exponential(3, n)
     adopted = (tenure + rng.normal(0, 2, n) > 4).astype(int)
@@ -197,6 +198,8 @@ print(ols(users, "adopted", "revenue", adjust=["tenure"]))
 # one call. The picture shows what it did.
 
 # %%
+fit = smf.ols("revenue ~ adopted + tenure", users.to_pandas()).fit()
+
 figure, ax = new_plot("Compared at the same tenure, the two arms are close")
 for arm, colour, label in [(0, GREY, "Did not adopt"), (1, BLUE, "Adopted")]:
     rows = users.filter(pl.col("adopted") == arm)
@@ -222,15 +225,16 @@ show(
 # between the lines.
 #
 # Now look at the right half of the picture. Where are the grey points? The black line runs on
-# through a region with nobody in it. We can see how much we owe to that line by doing without it.
-# One way is to cut tenure into five bands of equal size, and use those as strata. Another is `ipw`,
-# which reweights the customers until the arms have the same mix; you will build it in 15.4.
+# through a region with next to no non-adopters in it. We can see how much we owe to that line by
+# doing without it. One way is to cut tenure into five bands, with equally many customers in each,
+# and use those as strata. Another is `ipw`, which reweights the customers until the arms have the
+# same mix; you will build it in 15.4.
 
 
 # %%
-def tenure_bands(users: pl.DataFrame) -> pl.DataFrame:
-    fifth = (pl.col("tenure").rank("ordinal") - 1) * 5 // users.height + 1
-    return strata(users.with_columns(band=fifth), "adopted", "revenue", "band")
+def tenure_bands(users: pl.DataFrame, bands: int = 5) -> pl.DataFrame:
+    band = pl.col("tenure").rank("ordinal") * bands / users.height  # from just over 0, up to bands
+    return strata(users.with_columns(band=band.ceil().cast(int)), "adopted", "revenue", "band")
 
 
 by_band = tenure_bands(users)
@@ -239,6 +243,7 @@ veterans = users.filter(pl.col("tenure") > 8)
 print("\nWithout the line: average revenue in five bands of tenure")
 table(by_band, decimals=2)
 print(f"The adjustment formula on the bands: {by_band['share'].dot(by_band['gap']):.1f}")
+print("With 20 bands, the top one's untreated average:", tenure_bands(users, 20)["untreated"][-1])
 print(f"Past 8 years, {veterans['adopted'].sum()} of {veterans.height} customers adopted")
 try:
     print(ipw(users, "adopted", "revenue", adjust=["tenure"]))
@@ -246,9 +251,10 @@ except ValueError as error:
     print(f"ipw refuses: {error}")
 
 # %% [markdown]
-# The bands give about 1.1, twice the truth. The top band is wide, and its few non-adopters all sit
-# at its low end, so it is still confounded. Narrower bands would have no non-adopters at all. This
-# is a failure of overlap, and it is why `ipw` declines to answer. **The regression worked because
+# The bands give about 1.1, twice the truth. The top band spans many years, and its few non-adopters
+# sit at the low end, so it is still confounded. The usual cure is narrower bands, but with twenty
+# the top one has no non-adopters to average. That is a failure of overlap, and it is why `ipw`
+# declines to answer. (The `trim` that it offers is also in 15.4.) **The regression worked because
 # its straight line happens to be right**, even where there are no data to check it. In 15.4 we will
 # be less lucky.
 #
@@ -256,8 +262,8 @@ except ValueError as error:
 #
 # Now for the question that we have carried since yesterday.
 #
-# **Predict.** NorthMart's graph has two backdoor paths from `email` to `post_orders`. We have
-# columns for `loyalty` and `pre_orders`. Which set is valid?
+# **Predict.** List the backdoor paths from `email` to `post_orders` in NorthMart's graph. Which of
+# them can we block with our columns, `loyalty` and `pre_orders`?
 
 # %%
 northmart = build_dag(
@@ -273,16 +279,22 @@ for path in backdoor_paths(northmart, "email", "post_orders"):
     print(" ", describe_path(northmart, path))
 for z in [[], ["loyalty"], ["pre_orders"], ["loyalty", "pre_orders"], ["intensity"]]:
     print(f"Is {z} valid?", is_valid_adjustment(northmart, "email", "post_orders", z))
-print("Minimal valid sets:", minimal_adjustment_sets(northmart, "email", "post_orders"))
+print(
+    "Minimal valid sets of observed nodes:",
+    minimal_adjustment_sets(northmart, "email", "post_orders"),
+)
 
 # %% [markdown]
-# None that we can use. Only `intensity` can block the first path, and it is latent.
+# `loyalty` blocks the second path. Only `intensity` can block the first, and it is latent.
 # `minimal_adjustment_sets` lists the valid sets of observed nodes that have no node to spare, and
 # its list is empty. (`[set()]` would mean the opposite, that no adjustment is needed.)
 #
 # Most analysts would control for what they have, and hope. Let us see how far that gets, a rung at
 # a time. For the last rung we cheat. The truth file has `mu0`, each customer's expected orders with
 # no email, which is `intensity` in other units.
+#
+# **Predict.** We start at 1.711, and the truth is 0.3 or 0.4. How far down will all of our observed
+# controls take us?
 
 # %%
 LADDER = {
@@ -328,7 +340,8 @@ show(
 # Of two customers with three orders each, the one whom marketing picked is still probably the
 # keener. Notice the fourth rung, too. Two more controls move the estimate from 1.062 to 1.061. It
 # is tempting to call that robust, and it is about three times the truth. **An estimate that has
-# stopped moving has only run out of columns.**
+# stopped moving has only run out of columns.** The last rung, with a valid set, does reach the
+# truth. (It lands between the ATE and the ATT; 15.4 says which average a coefficient is.)
 #
 # ## Let the machine check
 #
@@ -357,14 +370,16 @@ for name, graph in [("NorthMart", northmart), ("If the score had been kept", kep
 
 # %% [markdown]
 # It is. One shut valve blocks a path, and it need not be the confounder itself. A latent node on a
-# backdoor path does no harm if another node can block that path, or if a collider already does. So
-# here is some cheap advice for marketing: **keep a record of whatever decided who was treated.**
+# backdoor path does no harm if another node can block that path, or if a collider already does, as
+# you will see in 15.3. So here is some cheap advice for marketing: **keep a record of whatever
+# decided who was treated**, and leave a little to chance, so that the arms overlap.
 #
 # ## What would settle it?
 #
 # "Not identified by adjustment" is not the end. The verdict names two other routes, and NorthMart
 # has neither. An *instrument* is a nudge to the treatment, the subject of [15.9](compliers.ipynb).
-# The *front door* needs a measured, unconfounded mediator that carries the whole effect.
+# The *front door* works through a measured mediator; we will not need it, and the further reading
+# covers it.
 #
 # The best remedy is a **randomised holdout**: of the
 # customers chosen for the next email, let a coin pick some who do not get it.
@@ -379,14 +394,18 @@ for name, graph in [("NorthMart", northmart), ("If the score had been kept", kep
 after = difference_in_means(customers, "email", "post_orders").value
 before = difference_in_means(customers, "email", "pre_orders").value
 print(f"\nDifference in differences: {after:.3f} - {before:.3f} = {after - before:.2f}")
+growth = customers.with_columns(change=pl.col("post_orders") - pl.col("pre_orders"))
+print("The same from each customer's change, with an interval:")
+print(" ", difference_in_means(growth, "email", "change"))
 print(f"The true ATT is {att:.2f}; with no email, the gap after would have been {after - att:.3f}")
 
 # %% [markdown]
-# That gives 0.33, for an ATT of 0.44: much the best that we have done with published data. It has
-# swapped unconfoundedness for another assumption, **parallel trends**: with no email, the gap would
-# have stayed as it was. Here that is not quite so. Spring is a slower season, which costs keen
-# shoppers the most orders, and the gap would have shrunk from 1.382 to 1.268. Every method buys its
-# answer with an assumption, and your job is to pick one that you can defend.
+# That gives 0.33, for an ATT of 0.44: much the best that we have done with published data. (That it
+# is so near the ATE is a coincidence.) It has swapped unconfoundedness for another assumption,
+# **parallel trends**: with no email, the gap would have stayed as it was. Here that is not quite
+# so. Spring is a slower season, which costs keen shoppers the most orders, and the gap would have
+# shrunk from 1.382 to 1.268. Every method buys its answer with an assumption, and your job is to
+# pick one that you can defend.
 #
 # > **The rule.** Block every backdoor path, and control for nothing that the treatment causes. Then
 # > compare like with like, and average. If no observed set is valid, say so.

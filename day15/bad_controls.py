@@ -31,19 +31,19 @@ def team_data(team: str, forced_t: float | None = None, seed: int = 0) -> pl.Dat
     """One team's data. `forced_t` sets everybody's treatment by intervention."""
     a, b, c = np.random.default_rng(seed).normal(size=(3, 100_000))
 
-    def natural(t: np.ndarray) -> np.ndarray:
+    def unless_forced(t: np.ndarray) -> np.ndarray:
         return t if forced_t is None else np.full_like(t, forced_t)
 
     if team == "A":
         z = np.sqrt(2) * a
-        t = natural(z / 2 + b / np.sqrt(2))
+        t = unless_forced(z / 2 + b / np.sqrt(2))
         y = 2 * t + z + c
     elif team == "B":
-        t = natural(a)
+        t = unless_forced(a)
         z = t + b
         y = 2 * t + z + c
     else:
-        t = natural(a)
+        t = unless_forced(a)
         y = 3 * t + np.sqrt(2) * b
         z = (y - t) / 2 + c / np.sqrt(2)
     return pl.DataFrame({"t": t, "z": z, "y": y})
@@ -59,8 +59,8 @@ for team in "ABC":
     )
 
 # %% [markdown]
-# The output is the same three times. So is every mean, variance and correlation, but for chance. No
-# statistic can tell these data sets apart.
+# The output is the same three times. So is every mean, variance and correlation, but for chance. We
+# built them so that no statistic can tell them apart.
 #
 # **Predict.** Is the effect 3 or 2? Must the answer be the same for all three teams?
 #
@@ -78,7 +78,7 @@ for team, shape in [("A", "t <- z -> y"), ("B", "t -> z -> y"), ("C", "t -> z <-
 # a control is good is not a question about the data.** A **bad control** is one that adds bias, and
 # the rest of this lesson is a field guide to them.
 #
-# ## A collider can flip the sign
+# ## Controlling for complaints
 #
 # NorthMart tests a new recommendation algorithm, properly, with a coin. It raises satisfaction by
 # 0.5 points. Satisfied customers complain less. The new page also happens to bury the complaint
@@ -129,10 +129,11 @@ show(
 )
 
 # %% [markdown]
-# Enough to turn a success into a failure. Pick any level of complaints in the right panel. A
-# customer who complained that much *with the button buried* must have been really unhappy. The
-# control has matched the new arm's grumblers with the old arm's contented customers. A coin closes
-# the back door, but it cannot stop you from opening `new -> complaints <- satisfaction`.
+# Enough to turn a success into a failure: **a collider can flip the sign.** Pick any level of
+# complaints in the right panel. A customer who complained that much *with the button buried* must
+# have been really unhappy. The control has matched the new arm's grumblers with the old arm's
+# contented customers. A coin closes the back door, but it cannot stop you from opening
+# `new -> complaints <- satisfaction`.
 #
 # ## Choosing rows is controlling too
 #
@@ -141,12 +142,12 @@ show(
 # and the virus can put you there, so `admitted` is a collider, and she has conditioned on it before
 # she writes a line of code. We try three rules for who is admitted.
 #
-# **Predict.** Under the first rule, either trouble is enough to bring you in. Among patients, will
-# smokers have the virus more often than non-smokers, or less?
+# **Predict.** Under the first rule, either trouble alone makes admission much likelier. Among
+# patients, will smokers have the virus more often than non-smokers, or less?
 
 # %%
 ADMISSION = {  # the chance of admission with: neither, smoking only, the virus only, both
-    "either is enough": [0.05, 0.40, 0.40, 0.60],
+    "either counts": [0.05, 0.40, 0.40, 0.60],
     "each triples the chance": [0.05, 0.15, 0.15, 0.45],
     "it takes both": [0.05, 0.05, 0.05, 0.60],
 }
@@ -156,7 +157,8 @@ def town(chances: list[float], seed: int = 0, n: int = 200_000) -> pl.DataFrame:
     rng = np.random.default_rng(seed)
     smokes = rng.random(n) < 0.3
     virus = rng.random(n) < 0.2
-    admitted = rng.random(n) < np.array(chances)[smokes + 2 * virus]
+    case = smokes + 2 * virus  # 0 to 3, in the order of the chances
+    admitted = rng.random(n) < np.take(chances, case)
     return pl.DataFrame({"smokes": smokes, "virus": virus, "admitted": admitted})
 
 
@@ -165,7 +167,7 @@ def virus_rates(people: pl.DataFrame) -> pl.DataFrame:
     return people.select(smokers=virus.filter(smokes).mean(), others=virus.filter(~smokes).mean())
 
 
-samples = {"the whole town": town(ADMISSION["either is enough"])}
+samples = {"the whole town": town(ADMISSION["either counts"])}
 for rule, chances in ADMISSION.items():
     samples[f"patients, if {rule}"] = town(chances).filter("admitted")
 rates = pl.concat(virus_rates(people) for people in samples.values())
@@ -176,19 +178,20 @@ table(pl.DataFrame({"among": list(samples)}).hstack(rates), decimals=2)
 # %% [markdown]
 # Under the first rule, smoking looks strongly protective. A patient who does not smoke needs some
 # other reason to be in hospital, and often it is the virus. But the direction is no law of nature:
-# the second rule gives no bias, and the third makes smoking look harmful. To know what a selected
-# sample does to you, you must know how it was selected. At NorthMart, "active users only" and
-# "those who answered the survey" are hospitals too.
+# the third rule makes smoking look harmful. The second makes no false link at all, because the
+# virus triples the chance for smokers and non-smokers alike. To know what a selected sample does to
+# you, you must know how it was selected. At NorthMart, "active users only" and "those who answered
+# the survey" are hospitals too.
 #
-# ## A mediator takes the effect away
+# ## Controlling for a mediator
 #
 # An email adds 0.2 orders directly. It also brings one more site visit, which adds 0.5. The **total
 # effect**, the one that pays for the email, is the sum over both routes:
 #
 # $$\underbrace{0.2}_{\text{direct}} + \underbrace{1 \times 0.5}_{\text{through visits}} = 0.7.$$
 #
-# From here on we let `simulate_dag` make the data. Each node is the sum of its parents, each times
-# the number on its arrow, plus noise. We try a second world too, in which a latent need for
+# From here on, yesterday's `simulate_dag` makes the data. Each node is the sum of its parents, each
+# times the number on its arrow, plus noise. We try a second world too, in which a latent need for
 # groceries drives both visits and orders.
 #
 # **Predict.** What does controlling for `visits` give in each?
@@ -211,7 +214,7 @@ for name, effects in [("plain mediator", MEDIATED), ("with a latent need", WITH_
     print(f"  {name + ':':<20}no controls {total:+.1f}, controlling visits {held:+.1f}")
 
 # %% [markdown]
-# In the first world you get the direct effect, a right answer to a question that nobody asked. In
+# In the first world you get the direct effect, a right answer to a question that we did not ask. In
 # the second you do not even get that, because `visits` is also a collider, on the path
 # `email -> visits <- need -> orders`.
 #
@@ -239,14 +242,14 @@ table(pl.DataFrame({"controls": list(starts), **coefficients}), decimals=3)
 
 # %% [markdown]
 # The first row looks like progress: 0.573 and 0.111 are both nearer to the truth than 1.062. The
-# second row shows that this is an accident. Among customers who spent the same, orders can hardly
-# differ, so holding a descendant of the outcome still pulls the coefficient towards zero, right or
-# wrong. In the first row that error happened to offset the confounding. In real work there is no
-# truth file to tell you when two errors have cancelled.
+# second row shows that this is an accident. Among customers who spent the same, orders differ less,
+# whatever the reason. So a control that merely echoes the outcome tends to pull the coefficient
+# towards zero, right or wrong. In the first row that error happened to offset the confounding. In
+# real work there is no truth file to tell you when two errors have cancelled.
 #
-# ## "Before" is not safe either
+# ## Is a column from "before" always safe?
 #
-# So far, every bad control was settled after the treatment. Here is one that was not. Does using
+# So far, every bad control was settled after the treatment. Let us try one from before. Does using
 # NorthMart's app raise spending? People who like gadgets use the app more, and wrote more product
 # reviews *last year*. Keen cooks spend more, and also wrote more reviews. We measure neither taste.
 
@@ -270,7 +273,7 @@ print()
 show(
     draw_dag(
         m_graph,
-        title="A collider that came before the treatment",
+        title="Two latent tastes, and last year's reviews",
         pos=corners,
         treatment="app",
         outcome="spending",
@@ -293,11 +296,14 @@ print(explain_adjustment(m_graph, "app", "spending", ["reviews"]))
 # %% [markdown]
 # No. The backdoor path was already blocked, at the collider, and the control opens it. This is
 # called **M-bias**, after the shape of the graph. A harmful collider need not be caused by the
-# treatment or the outcome, and "adjust for every measured node on a backdoor path" is not the
-# criterion. It can open a collider, as here, or take in a mediator that a backdoor path happens to
-# run through. Check the *set*, with `explain_adjustment`.
+# treatment or the outcome.
 #
-# ## Controls that change only the noise
+# You may hear the shortcut "adjust for every measured node on a backdoor path". It fails here, and
+# it fails with mediators too. If a sale week brought both emails and visits, `visits` would lie on
+# the backdoor path `email <- sale -> visits -> orders`, and you should control for `sale` alone.
+# Check the *set*, with `explain_adjustment`.
+#
+# ## Controls that change the noise
 #
 # Some controls neither add bias nor remove it, and they still matter. In this world nothing
 # confounds a discount's effect on sales. The weather moves only sales. The manager's generosity
@@ -369,7 +375,8 @@ show(
 )
 
 # %% [markdown]
-# One formula explains all four. With $n$ rows, the standard error of the coefficient is about
+# One formula explains all four. With $n$ rows, straight lines and equally noisy rows, the standard
+# error of the coefficient is about
 #
 # $$\text{SE} \approx \frac{\text{sd of the outcome, beyond what the regression explains}}
 # {\sqrt{n} \times \text{sd of the treatment, beyond what the controls explain}}.$$
@@ -391,6 +398,8 @@ print("\nThe most precise valid set:", optimal_adjustment_set(shop, "discount", 
 print("Does tags meet the criterion?", is_valid_adjustment(shop, "discount", "sales", ["tags"]))
 
 # %% [markdown]
+# ### When some bias remains
+#
 # A cause of the treatment has one more vice. Add a confounder that we cannot measure, the buzz
 # around a product, so that some bias remains whatever we do.
 
@@ -406,9 +415,10 @@ print(f"  controlling generosity: {ols(data, 'discount', 'sales', ['generosity']
 # out, and buzz makes up more of what is left. This is **bias amplification**, and it is a reason
 # not to choose controls by how well they predict the treatment.
 #
-# > **The rule.** Choose controls from the graph, never from the fit. Block the back doors, and add
-# > causes of the outcome. Leave out whatever the treatment causes, colliders that would open a
-# > path, and causes of the treatment alone. A filter on rows counts as a control.
+# > **The rule.** Choose controls from the graph, never from the fit. Leave out whatever the
+# > treatment causes. From the rest, block the back doors and add causes of the outcome, but leave
+# > out colliders that would open a path, and causes of the treatment alone. A filter on rows counts
+# > as a control.
 #
 # The whole guide fits on [one page](../../docs/what-to-control-for.md).
 #
@@ -437,11 +447,12 @@ print(f"  controlling generosity: {ols(data, 'discount', 'sales', ['generosity']
 # Neither choice is right. Leave it out, and `app <- reviews <- likes_cooking -> spending` is open.
 # Put it in, and the M opens. Measuring either taste would save you: `likes_cooking` blocks both
 # paths alone, and `likes_gadgets` shuts the M again after `reviews` has opened it.
+# `explain_adjustment` names just one way out.
 #
 # </details>
 #
 # **Further reading.** Cinelli, Forney and Pearl, "A crash course in good and bad controls",
-# *Sociological Methods & Research* 53 (2024). Their models 14 and 15 fail the criterion and bring
-# no bias.
+# *Sociological Methods & Research* 53 (2024). Their models 14 and 15, like `tags`, fail the
+# criterion and bring no bias.
 #
 # Next: [15.4 When regression fails](when_ols_fails.ipynb).

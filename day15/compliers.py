@@ -46,7 +46,8 @@ show(
 # conditions, all of which you can see in the graph.
 #
 # - **Relevance.** It moves the treatment: there is an arrow `invited -> app`.
-# - **Independence.** It shares no cause with the outcome. A coin makes sure of that.
+# - **Independence.** It shares no cause with the outcome or the treatment. A coin makes sure of
+#   that.
 # - **Exclusion.** It affects the outcome only through the treatment: there is no arrow
 #   `invited -> spend`. A coin does *not* make sure of that.
 #
@@ -111,8 +112,8 @@ print(difference_in_means(customers, "app", "spend"))
 # ## The Wald ratio
 #
 # So compare the groups that the coin made. The invitation's effect on the treatment is called the
-# **first stage**. Its effect on the outcome is the **intention-to-treat effect**. Both are
-# unconfounded.
+# **first stage**. Its effect on the outcome is the **intention-to-treat effect**, so called because
+# it compares those whom we *meant* to treat with the rest. Both are unconfounded.
 #
 # **Predict.** The invitation raises the share with the app by about 0.3, and spending by about 0.6.
 # What does the app do, and for whom?
@@ -164,9 +165,10 @@ show(
 # = E[\,Y(1) - Y(0) \mid \text{complier}\,].$$
 #
 # This is the *local* average treatment effect that we met in 15.1. It is near the compliers' 2, and
-# not the ATE of 1.2. The data hold no trace of what the app would do for never-takers, since none
-# of them ever has it. If you plan to send more invitations, the LATE is just what you need. If you
-# plan to make the app compulsory, it is not.
+# not the ATE of 1.2. The data hold no trace of what the app would do for never-takers, who never
+# have it, or for always-takers, who are never without it. If you plan to send more of these
+# invitations, the intention-to-treat effect is what each one earns, and the LATE is what each extra
+# install earns. If you plan to make the app compulsory, neither will do.
 #
 # ## Two-stage least squares
 #
@@ -177,8 +179,8 @@ show(
 # $$\text{stage 1:}\quad \hat T = a + b\,Z, \qquad\qquad
 # \text{stage 2:}\quad Y = \alpha + \beta\,\hat T + \text{error}.$$
 #
-# This is **two-stage least squares** (2SLS). Its advantage is that controls can go into both
-# stages, and that the treatment need not be 0 or 1.
+# This is **two-stage least squares** (2SLS). Its advantages are that the treatment need not be 0 or
+# 1, and that it can take controls, which must then go into both stages.
 
 # %%
 frame = customers.to_pandas()
@@ -190,15 +192,17 @@ print(two_stage_least_squares(customers, "app", "spend", instrument="invited"))
 
 # %% [markdown]
 # The same number, three times. Take the interval from the function, though: the second regression
-# does not know that its input was estimated, and its standard error is wrong. The end of that line
-# has two new terms, which belong to the next experiment.
+# does not know that its input was estimated, and its standard error is wrong. The output also names
+# an *Anderson-Rubin interval* and a *first-stage F*, which the next experiment explains.
 #
 # ## A weak instrument
 #
 # The Wald ratio divides by the first stage. What if that is nearly zero? We draw 300 samples of
 # 2,000 customers with our 30% of compliers, and 300 with only 2%.
+# <!-- cited: 2,000, the size that we choose -->
 #
-# **Predict.** All four conditions still hold. What will the estimates look like?
+# **Predict.** All four conditions still hold. The estimates will surely be noisier, but will they
+# still be centred on 2?
 
 
 # %%
@@ -225,7 +229,7 @@ for ax, (share, found) in zip(axes, studies.items(), strict=True):
     ax.hist(values, bins=np.linspace(-15, 20, 71), color=BLUE)
     ax.axvline(2, color=GREEN, linewidth=2, label="The true LATE")
     ax.set(title=f"{share:.0%} compliers", ylabel="Samples")
-axes[1].axvline(confounded, color=RED, linestyle="--", label="The naive difference")
+axes[1].axvline(confounded, color=RED, linestyle="--", label="The naive difference, in this world")
 axes[1].set_xlabel("Estimate (dollars a week; the end bars hold all that lie beyond)")
 axes[1].legend(frameon=False, loc="upper left", bbox_to_anchor=(0.08, 1))
 show(
@@ -236,15 +240,15 @@ show(
 )
 
 # %% [markdown]
-# They are all over the place, and they lean towards the naive difference that we set out to escape.
-# With so few compliers, much of the first stage is luck: a few more keen shoppers happened to be
-# invited. That is confounding again.
+# No. They are all over the place, and they lean towards the naive difference that we set out to
+# escape. With so few compliers, much of the first stage is luck: a few more keen shoppers happened
+# to be invited. That is confounding again.
 #
 # The **first-stage F** is the warning light. Divide the first stage by its standard error, and
-# square the result. By an old rule of thumb, an instrument with an F under 10 is **weak**. The
-# **Anderson-Rubin interval** stays honest even then. It holds every effect $\beta$ for which
-# $Y - \beta T$ shows no significant link with the instrument. When the data cannot rule anything
-# out, it says so, by running from minus to plus infinity.
+# square the result. By an old rule of thumb, an instrument with an F under 10 is **weak**, and the
+# usual interval can mislead well above that. The **Anderson-Rubin interval** stays honest at any
+# strength. It holds every effect $\beta$ for which $Y - \beta T$ shows no significant link with the
+# instrument. It need not be symmetric, and when the data cannot bound the effect, it has no ends.
 #
 # ## A real instrument: growing up near a college
 #
@@ -267,7 +271,8 @@ CONTROLS = ["exper", "black", "south", "married", "smsa"]
 
 def college_study() -> pl.DataFrame:
     """Card's men, less the seven whose marital status is unknown."""
-    return pl.from_pandas(causaldata.close_college.load_pandas().data).drop_nulls()
+    men = pl.from_pandas(causaldata.close_college.load_pandas().data).drop_nulls()
+    return men.with_columns(age=pl.col("exper") + pl.col("educ") + 6)
 
 
 men = college_study()
@@ -279,26 +284,43 @@ print(two_stage_least_squares(men, "educ", "lwage", CONTROLS, instrument="nearc4
 print(ols(men, "educ", "lwage", CONTROLS))
 
 # %% [markdown]
-# We get the *Mixtape*'s 0.124, about 12% for each year of school. Surprisingly, that is *above*
-# OLS's 0.071. Before you explain why, read it with this lesson's eyes.
+# We get the *Mixtape*'s 0.124, about 12% for each year of school. "Below" was the sensible
+# prediction, and yet this is *above* OLS's 0.071. One suggestion is that people misreport their
+# schooling, which drags OLS towards zero. But before you explain a surprise, read it with this
+# lesson's eyes.
 #
 # - **It is imprecise.** The F of 15.77 is not far over the line, and the interval includes the OLS
 #   estimate.
 # - **It is local.** It speaks for men whose schooling depended on a college being near, who may
 #   gain more than others. And schooling has many levels, so it is a weighted average over the extra
-#   years that the instrument brought about. That is why the label is not "LATE".
+#   years that the instrument brought about. That is why the output says "IV coefficient" and not
+#   "LATE".
 # - **Exclusion and independence are arguable.** Places with colleges may have better jobs too.
-# - **One control is suspect.** `exper` was not measured. It was computed, as age less schooling
-#   less six, so it descends from the treatment. We kept it to match the book, as we kept the code
-#   for marital status as a number. After 15.3, you would rather control for age.
+# - **The controls are suspect.** Marriage and address were recorded in adult life, after school.
+#   And `exper` was not measured at all. It was computed, as age less schooling less six, so it
+#   descends from the treatment.
+#
+# After 15.3, you would rather control for age than for something that the treatment causes.
+
+# %%
+WITH_AGE = ["age", "black", "south", "married", "smsa"]
+print("\nWith age in place of exper")
+print(two_stage_least_squares(men, "educ", "lwage", WITH_AGE, instrument="nearc4"))
+
+# %% [markdown]
+# The question has changed a little: a year more of school now means a year less of work, and the
+# estimate counts both. It is smaller, the instrument is on the edge of weak, and the interval
+# reaches zero. Matching a published number shows that your code is right. It does not show that the
+# number is.
 #
 # ## Another way in
 #
 # An instrument is a piece of luck that you find in the way that a treatment was handed out. A
-# threshold is another. If NorthMart gives gold status at exactly 1,000 points, then customers with
-# 999 and with 1,001 are alike in all but their status, and a jump in their spending at the line is
-# its effect. That is **regression discontinuity**. It works where overlap fails completely, and
-# like the LATE it is local: it speaks for those near the line. <!-- cited: 1,000 1,001 2,000 -->
+# threshold is another. Suppose that NorthMart sends a gift to everyone whose browsing score is
+# over 80. Customers at 79 and at 81 are alike in all but the gift, so a jump in their spending at
+# the line is its effect. That is **regression discontinuity**. It works where overlap fails
+# completely, provided that nobody can steer themselves across the line. Like the LATE it is local:
+# it speaks for those near the threshold.
 #
 # > **The rule.** When no set is valid, look for something that nudges the treatment and touches
 # > nothing else. Check that it is strong, argue that it is excluded, and say whose effect you have
@@ -333,3 +355,5 @@ print(ols(men, "educ", "lwage", CONTROLS))
 # **Further reading.** Angrist, Imbens and Rubin, "Identification of causal effects using
 # instrumental variables", *Journal of the American Statistical Association* 91 (1996). Cunningham,
 # *Causal Inference: The Mixtape* (2021), chapters 6 and 7.
+#
+# That is the last lesson. Next: take `causalkit` to [your own data](../../docs/your-data.md).

@@ -30,6 +30,7 @@
 # %%
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from causalkit.data import load_customers, load_truth
 from causalkit.effects import difference_in_means
@@ -53,7 +54,9 @@ table(both_springs.head(10))
 
 # %%
 emailed = pl.col("email") == 1
-as_seen = both_springs.with_columns(y0=pl.when(~emailed).then("y0"), y1=pl.when(emailed).then("y1"))
+as_seen = both_springs.with_columns(
+    y0=pl.when(~emailed).then(pl.col("y0")), y1=pl.when(emailed).then(pl.col("y1"))
+)
 
 print("\nWhat an analyst knows")
 table(as_seen.with_columns(tau=pl.col("y1") - pl.col("y0")).head(10))
@@ -75,10 +78,12 @@ table(as_seen.with_columns(tau=pl.col("y1") - pl.col("y0")).head(10))
 # | **ATE**, the average treatment effect | $E[\tau]$ | Should we email everyone, or no one? |
 # | **ATT**, the average effect on the treated | $E[\tau \mid T = 1]$ | Did the campaign that we ran pay off? |
 # | **CATE**, the conditional average effect | $E[\tau \mid X = x]$ | Whom should we email? ($X$ is what we know of them beforehand.) |
-# | **LATE**, the local average effect | $E[\tau \mid \text{a nudge decides } T]$ | If we can only invite people to sign up for emails, what do those whom we persuade gain? |
+# | **LATE**, the local average effect | $E[\tau \mid \text{persuadable}]$ | What does our app do for those whom an invitation persuades to install it? |
 #
-# As before, $E$ is an average, and the bar means "among those with". The LATE needs a nudge, and
-# has [a lesson of its own](compliers.ipynb). The other three we can read off the full table.
+# As before, $E$ is an average, and the bar means "among those with". The LATE is for treatments
+# that you cannot hand out, but only encourage with a *nudge*, such as an invitation. It is the
+# average effect among the people who take the treatment if nudged, and not otherwise, and it has [a
+# lesson of its own](compliers.ipynb). The other three we can read off the full table.
 #
 # **Predict.** The email raises everyone's rate of ordering by the same percentage, and marketing
 # sent it to keen shoppers. Which is larger, the ATE or the ATT?
@@ -91,13 +96,14 @@ ate, att = tau.mean(), tau[t == 1].mean()
 print("\nTrue average effects, in orders per customer")
 print(f"  ATE,  everyone:     {ate:.4f}")
 print(f"  ATT,  the emailed:  {att:.4f}")
+print(f"        the rest:     {tau[t == 0].mean():.4f}")
 print(f"  CATE, members:      {tau[member].mean():.4f}")
 print(f"  CATE, non-members:  {tau[~member].mean():.4f}")
 
 # %% [markdown]
-# The ATT, because the same percentage of a larger number is more orders. So the campaign earned
-# 0.44 orders an email, and sending it to everyone would earn only 0.32. Neither is anywhere near
-# 1.711.
+# The ATT, because the same percentage of a larger number is more orders. The campaign earned 0.44
+# orders an email. Sent to everyone it would earn 0.32 an email, because the customers whom
+# marketing would be adding gain only 0.26 each. None of these is anywhere near 1.711.
 #
 # ## Where the rest of the gap comes from
 #
@@ -111,7 +117,7 @@ print(f"  CATE, non-members:  {tau[~member].mean():.4f}")
 # put a stepping stone between them, $E[Y(0) \mid T = 1]$. That is what the emailed customers would
 # have ordered with no email.
 #
-# **Predict.** Will it be nearer to what they did order, or to what the other arm ordered?
+# No analyst can compute it, but we can.
 
 
 # %%
@@ -161,8 +167,10 @@ show(
 # $$
 #
 # **Selection bias** is how far apart the arms would have been if nobody had been treated. It is
-# yesterday's confounding, now with a size: 1.711 = 0.443 + 1.268. The equation is exact, in any
-# data set. The catch is that an analyst sees only its left side.
+# yesterday's confounding, now with a size: 1.711 = 0.443 + 1.268. The equation is exact: it is only
+# arithmetic. The catch is that an analyst sees only its left side. (A warning for your further
+# reading: epidemiologists keep the name *selection bias* for the harm done by filtering rows on a
+# collider.)
 #
 # `causalkit.effects` holds today's estimators. Each takes a table and the names of the treatment
 # and the outcome. The simplest computes the naive difference.
@@ -181,10 +189,11 @@ print(difference_in_means(customers, "email", "post_orders"))
 #
 # Since we hold both potential outcomes, we can run the campaign again as often as we like: choose
 # who is emailed, reveal the matching outcome, and take the naive difference. We will do it a
-# thousand times by marketing's rule, using the lost browsing score, and a thousand times by a coin
+# thousand times by marketing's rule, which the truth file remembers, and a thousand times by a coin
 # that is weighted to send about as many emails.
 #
-# **Predict.** Where will each pile of estimates be centred: on 1.711, on the ATT, or on the ATE?
+# **Predict.** The coin emails about as many people as marketing did. Will its estimates be centred
+# on the ATT of 0.44, or on the ATE of 0.32? And was marketing's 1.711 a fluke?
 
 
 # %%
@@ -196,7 +205,7 @@ def rerun(chance: np.ndarray | float, truth: pl.DataFrame, seed: int = 0) -> np.
     return np.array([y1[sent].mean() - y0[~sent].mean() for sent in campaigns])
 
 
-marketing_chance = 1 / (1 + np.exp(-truth["score"].to_numpy()))  # a higher score, a better chance
+marketing_chance = expit(truth["score"].to_numpy())  # expit squeezes any number into 0 to 1
 by_marketing = rerun(marketing_chance, truth)
 by_coin = rerun(t.mean(), truth)
 
@@ -219,10 +228,10 @@ show(
 )
 
 # %% [markdown]
-# Marketing was not unlucky: its rule gives a wrong answer every time. The coin's answers scatter
-# around the ATE. A coin knows nothing about a customer, so each arm is a fair sample of everyone.
-# The arms would have ordered alike, which makes the selection bias zero on average. And the treated
-# are like everybody else, which makes the ATT equal to the ATE.
+# It was no fluke: 1.711 is an ordinary draw from the right-hand pile, all of which is wrong. The
+# coin's answers scatter around the ATE. A coin knows nothing about a customer, so each arm is a
+# fair sample of everyone. The arms would have ordered alike, so on average the selection bias is
+# zero. And the treated are like everybody else, so on average the ATT is the ATE.
 #
 # ## What we had to assume
 #
@@ -235,8 +244,10 @@ show(
 #
 # You could swap the arms and get the same answer. This does *not* say that the outcome is
 # independent of the treatment: if the email works, it is not. In observational data we hope for a
-# weaker form, that the arms are exchangeable among people who are alike in some measured variables
-# $Z$. That goes by the name **unconfoundedness**, and it is the subject of the next lesson.
+# more believable form, that the arms are exchangeable among people who are alike in some measured
+# variables $Z$. (We write $Z$ for what we control for, and $X$ for what the effect may vary with. A
+# column can be both.) That goes by the name **unconfoundedness**, and it is the subject of the next
+# lesson.
 #
 # **Positivity**, or **overlap.** Every kind of customer has some chance of landing in each arm:
 # $0 < P(T = 1 \mid Z) < 1$, where $P$ is a probability. If every member is emailed, no data can

@@ -5,9 +5,9 @@
 # smoking make you gain weight, and how much?**
 #
 # Nobody can assign people to keep smoking, so we need observational data. NHEFS, a follow-up to an
-# American national health survey, examined smokers in 1971 and again in 1982, by when some had
-# quit. These are real people, and there is no truth file. What we have in its place is a routine,
-# which you can take to any study of your own:
+# American national health survey, examined smokers in the early 1970s (we will say 1971) and again
+# in 1982, by when some had quit. These are real people, and there is no truth file. What we have in
+# its place is a routine, which you can take to any study of your own:
 #
 # 1. List the variables.
 # 2. Draw the arrows.
@@ -17,17 +17,19 @@
 # 6. Estimate with it.
 # 7. Check the set for colliders and descendants.
 #
-# Along the way we will test the graph, look at overlap, and ask how wrong we could be. We follow
-# the analysis in Hernán and Robins's textbook *What If*, so that we can check our figures against
-# theirs.
+# You start with a question in mind, of course. Step 3 is where you pin it to two nodes and an
+# estimand, and step 7 is a last audit of what really went into the estimate. Along the way we will
+# test the graph, look at overlap, and ask how wrong we could be. We follow the analysis in Hernán
+# and Robins's textbook *What If*, so that we can check our figures against theirs.
 #
 # ## Step 1: list the variables
 #
-# As in 14.2, sort them by when they were settled.
+# The file has dozens of columns. We take the textbook's nine **baseline** variables, those from the
+# start of the study, and as in 14.2 we sort everything by when it was settled.
 #
 # | Settled | Columns | Meaning |
 # | --- | --- | --- |
-# | By 1971 | `sex`, `race`, `age`, `education` | Who they are; schooling in five levels |
+# | By 1971 | `sex`, `race`, `age`, `education` | Who they are (`sex` 1 is female, `race` 1 is not white); schooling from 1, least, to 5 |
 # | By 1971 | `smokeintensity`, `smokeyrs` | Cigarettes a day; years of smoking |
 # | By 1971 | `exercise`, `active`, `wt71` | Exercise and daily activity, in three levels each; weight in kg |
 # | 1971 to 1982 | `qsmk` | 1 if they quit smoking |
@@ -36,6 +38,7 @@
 
 # %%
 import causaldata
+import networkx as nx
 import numpy as np
 import polars as pl
 import statsmodels.formula.api as smf
@@ -59,7 +62,7 @@ from workbook.lesson import show, table
 
 CATEGORIES = ["sex", "race", "education", "exercise", "active"]
 NUMBERS = ["age", "smokeintensity", "smokeyrs", "wt71"]
-BASELINE = CATEGORIES + NUMBERS  # all that we know from 1971
+BASELINE = CATEGORIES + NUMBERS
 
 nhefs = load_nhefs()
 arms = nhefs.group_by(pl.col("qsmk").cast(int)).agg(
@@ -108,15 +111,15 @@ for r in rejected:
 # that ties those variables to each other. And we let each of them affect `death`.
 
 # %%
-REPAIRS = [arrow for node in BASELINE for arrow in [("background", node), (node, "death")]]
+REPAIRS = [("background", node) for node in BASELINE] + [(node, "death") for node in BASELINE]
 g = make_dag(ARROWS + REPAIRS, latent={"background"})
 print("Claims of the repaired graph:", implied_independencies(g))
 
 # Nine nodes with the same arrows make a thicket, so the picture shows them as one.
-merged = {tuple("baseline" if node in BASELINE else node for node in arrow) for arrow in g.edges}
+merged = nx.relabel_nodes(g, dict.fromkeys(BASELINE, "baseline"))
 show(
     draw_dag(
-        make_dag(sorted((cause, effect) for cause, effect in merged), latent={"background"}),
+        merged,
         title="The study's graph, with the nine baseline variables drawn as one",
         treatment="qsmk",
         outcome="wt82_71",
@@ -149,9 +152,10 @@ for z in minimal_adjustment_sets(g, "qsmk", "wt82_71"):
     print("Minimal valid set:", ", ".join(sorted(z)))
 
 # %% [markdown]
-# There is one, and it takes all nine. Every backdoor path leaves `qsmk` through a baseline
-# variable, and is blocked right there. The first draft has the same answer, so its mistakes were
-# harmless ones. You could not have known that without finding them.
+# There is one, and it takes all nine. The paths are so many because the picture's `baseline` is
+# really nine nodes, and a path can wander among them. But every one leaves `qsmk` through a
+# baseline variable, and is blocked right there. The first draft has the same answer, so its
+# mistakes were harmless ones. You could not have known that without finding them.
 #
 # ## Before estimating: look at overlap
 #
@@ -183,8 +187,8 @@ show(
 # panel checks **balance**: the gap between the arms in each control, counted in standard
 # deviations. Under 0.1, the shaded band, is usually thought small, and after weighting every gap
 # is. Unequal weights cost some precision, and the **effective sample size** says how much: it is
-# the number of equally weighted rows that would be as precise. All this concerns the columns that
-# we have. It says nothing of those that we lack.
+# roughly the number of equally weighted rows that would be as precise. All this concerns the
+# columns that we have. It says nothing of those that we lack.
 #
 # ## Step 6: estimate
 #
@@ -226,10 +230,11 @@ show(
 )
 
 # %% [markdown]
-# Up. The quitters would have gained *less* than the others had they kept smoking, so the selection
-# bias was negative, and hid part of the effect. Our 2.54 and 3.44 match Hernán and Robins's
-# analysis. That the methods agree is comfort about the functional form only. They all use the same
-# nine variables, and would all miss the same tenth.
+# You predicted which way adjusting would move the estimate. It went up. The quitters would have
+# gained *less* than the others had they kept smoking, so the selection bias was negative, and hid
+# part of the effect. Our 2.54 and 3.44 match Hernán and Robins's analysis. That the methods agree
+# is comfort about the functional form only. They all use the same nine variables, and would all
+# miss the same hidden confounder.
 #
 # ## Step 7: check for colliders and descendants
 #
@@ -243,8 +248,9 @@ print("And with death?  ", is_valid_adjustment(g, "qsmk", "wt82_71", [*BASELINE,
 print(classify_controls(g, "qsmk", "wt82_71", BASELINE)["death"])
 
 # %% [markdown]
-# Our nine were all settled in 1971, so none descends from the treatment. In our graph each has a
-# single parent, so none is a collider. `death` is both. It stays out.
+# Our nine were all settled in 1971, so none descends from the treatment. `death` does, and is a
+# collider too, so it stays out. Could one of the nine be a collider, as in the M? Not in our graph,
+# but only because we drew a single `background`. That is one more assumption.
 #
 # There is one more control, which appears in no formula. `load_nhefs` gives the **complete cases**,
 # the people who were weighed again in 1982. That is a filter on something that happened after the
@@ -259,18 +265,20 @@ print(f"  {lost[enrolled['qsmk'] == 0].mean():.1%} of those who did not")
 
 # %% [markdown]
 # Quitters went missing more often. If weight change, or an illness behind it, also decides who goes
-# missing, then we have selected on a collider, as in the hospital. Few were lost, so the harm is
-# probably small, but it belongs in the report.
+# missing, then we have selected on a collider, as in the hospital. And these are only the losses
+# that we can count. To be in the file at all, a smoker had to be alive in 1982 and answer the
+# follow-up, or nobody would know whether they had quit. Both filters belong in the report.
 #
 # ## How wrong could we be?
 #
-# Now for the gap that we could not test. Perhaps a doctor's warning makes people both quit and
-# diet. We cannot adjust for what we did not measure, but a **sensitivity analysis** can say how
-# strong it would have to be to matter.
+# Now for the gap that we could not test. Perhaps moving to an office job makes people both quit and
+# put on weight, so that quitting takes the blame. We cannot adjust for what we did not measure, but
+# a **sensitivity analysis** can say how strong it would have to be to matter.
 #
 # Measure a hidden confounder's strength by two shares: how much it explains of the variance that
-# our controls leave in the treatment, $R^2_T$, and in the outcome, $R^2_Y$. Cinelli and Hazlett
-# (2020) showed that leaving it out moves an OLS coefficient by
+# the controls leave in the treatment, $R^2_T$, and of what the whole regression leaves in the
+# outcome, $R^2_Y$. Cinelli and Hazlett (2020) showed that leaving it out moves an OLS coefficient
+# by
 #
 # $$|\text{bias}| = \text{SE} \times \sqrt{\text{df}}
 # \times \sqrt{\frac{R^2_Y\, R^2_T}{1 - R^2_T}},$$
@@ -281,16 +289,20 @@ print(f"  {lost[enrolled['qsmk'] == 0].mean():.1%} of those who did not")
 # find it by trying every strength.
 
 # %%
+AGE_AND_HABIT = ["age", "age_squared", "smokeyrs", "smokeyrs_squared"]
+
 fit = smf.ols(f"wt82_71 ~ qsmk + {' + '.join(CONTROLS)}", study.to_pandas()).fit()
 strength = np.linspace(0, 0.5, 50_001)
 bias = fit.bse["qsmk"] * np.sqrt(fit.df_resid * strength * strength / (1 - strength))
 print(f"\nRobustness value by hand: {strength[bias >= fit.params['qsmk']][0]:.1%}")
-print(sensitivity(study, "qsmk", "wt82_71", CONTROLS, benchmark=["age", "age_squared"]))
+print(sensitivity(study, "qsmk", "wt82_71", CONTROLS, benchmark=AGE_AND_HABIT))
 
 # %% [markdown]
 # Is 18% a lot? A share means little until you compare it with something that you know, which is
-# what `benchmark` is for. Age is the control on which the arms differed most. A hidden confounder
-# three times as strong, and working against us, would still leave a clear gain in weight.
+# what `benchmark` is for. Age is the control on which the arms differed most. We take it together
+# with years of smoking, since the two are so alike that either looks weak beside the other. A
+# hidden confounder three times as strong as that pair, and working against us, would still leave a
+# gain in weight.
 #
 # **Predict.** We know of one estimate that *is* badly confounded: NorthMart's 1.062, from 15.2.
 # Will its robustness value be lower than 18%?
@@ -313,20 +325,25 @@ print(
 # The first version is a regression finding. It is true whatever the graph:
 #
 # > Among 1,566 smokers weighed in both 1971 and 1982, quitting was associated with 3.46 kg more
-# > weight gain (95% interval 2.5 to 4.4), in a regression on nine baseline variables.
+# > weight gain (95% interval 2.5 to 4.4), in a regression on nine baseline variables and four of
+# > their squares.
 #
-# The second is a causal claim. It is what a smoker wants to know, and it has a price:
+# The second is a causal claim. It is what a smoker wants to know, and it has a price. Its
+# assumptions are those of 15.1, with consistency folded into SUTVA, and with functional form added
+# because we used a model.
 #
 # > We estimate that if all of these smokers had quit, they would have gained 3.44 kg more on
-# > average than if none had (95% interval 2.5 to 4.4). This rests on four assumptions.  -
-# > **Unconfoundedness:** the nine variables block every backdoor path. This cannot be tested. A
-# > hidden confounder three times as strong as age would not remove the effect. - **Functional
-# > form:** our model of who quits is about right. The weights balance the arms, and estimators with
-# > other models agree. - **Overlap:** every kind of smoker might have quit or not. The propensity
-# > scores bear this out. - **SUTVA:** one person's quitting does not change another's weight, and
-# > quitting is one thing. The second is doubtful, since people quit in different years and ways.
-# > Ours is an average over the ways in which they did.  We left out 63 people with no weight in
-# > 1982, which may bias the result.
+# > average than if none had (95% interval 2.5 to 4.4). This rests on four assumptions.
+# > **Unconfoundedness:** the nine variables block every backdoor path. This cannot be tested. In
+# > the regression, which gives nearly the same estimate, a hidden confounder three times as strong
+# > as age and years of smoking together would not remove the effect.  **Functional form:** our
+# > model of who quits is about right. The weights balance the arms, and estimators with other
+# > models agree.  **Overlap:** every kind of smoker might have quit or not. The propensities bear
+# > this out.  **SUTVA:** one person's quitting does not change another's weight, and quitting is
+# > one thing. The second is doubtful, since people quit in different years and ways. Ours is an
+# > average over the ways in which they did.  The study holds only smokers who survived and were
+# > followed up in 1982, and of those we left out 63 with no weight. Either filter may bias the
+# > result.
 #
 # Write whichever you can defend. What you must not do is compute the first, and let your reader
 # hear the second.

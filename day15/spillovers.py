@@ -18,9 +18,11 @@
 #
 # | What is shared | For example | The untreated are | So an A/B test |
 # | --- | --- | --- | --- |
-# | A social network | Treated users send a recipe to their friends | Helped | Understates the gain |
-# | A server | A heavy new page slows the site for all | Harmed | Hides the cost |
-# | A marketplace | Treated customers take the couriers, or the last of the stock | Harmed | Overstates the gain |
+# | A social network | Treated users send a recipe to their friends | Helped | Misses a gain |
+# | A server | A heavy new page slows the site for all | Harmed | Misses a cost |
+# | A marketplace | Treated customers take the couriers, or the last of the stock | Harmed | Misses a cost, and counts sales that only moved as new |
+#
+# One rule covers all three: a comparison of two arms cannot see what happens to both.
 #
 # With spillovers, a potential outcome depends on the *whole list* of who is treated. The launch
 # decision is about two such lists, all ones and all zeros. Their difference is the **total average
@@ -39,7 +41,8 @@
 # $$Y = \text{usual spending} + 2 \times \text{own treatment}
 # - 1.5 \times \text{share of neighbours treated}.$$
 #
-# **Predict.** From that equation, what is the TATE? And what will an A/B test find?
+# **Predict.** From that equation, what is the TATE? And why does the A/B test find all of the 2,
+# and none of the 1.5?
 
 # %%
 from collections.abc import Callable
@@ -117,10 +120,13 @@ show(
 )
 
 # %% [markdown]
-# Both arms wait in the same queue, so the spillover drags them down together, and cancels out of
-# their difference. The test is right about one thing, the **direct effect** of giving *you*
-# priority while all else stays as it is. The launch goes from the left end of the grey line to the
-# right end of the blue one. More customers would only measure the wrong gap more precisely.
+# In this world the spillover drags both arms down equally, and cancels out of their difference. (In
+# a real queue the untreated may lose more, and the lines need not be parallel.) The test is right
+# about one thing, the **direct effect** of giving *you* priority while everyone else's treatment
+# stays as it is. Here "direct" means "not through other people". The launch goes from the left end
+# of the grey line to the right end of the blue one. More customers would only measure the wrong gap
+# more precisely. But the picture suggests a check: treat different shares in different places, and
+# see whether the grey line slopes.
 #
 # ## Toss the coin for whole towns
 #
@@ -142,12 +148,18 @@ def coin_per_town(seed: int = 0) -> np.ndarray:
 
 
 def experiments(
-    design: Callable[[int], np.ndarray], seeds: range = range(300), **world: float
+    design: Callable[[int], np.ndarray],
+    seeds: range = range(300),
+    spillover: float = -1.5,
+    leak: float = 0,
 ) -> np.ndarray:
     """The difference between the arms in each of many experiments."""
-    assignments = (design(seed) for seed in seeds)
-    runs = ((t, spending(t, seed, **world)) for seed, t in zip(seeds, assignments, strict=True))
-    return np.array([y[t].mean() - y[~t].mean() for t, y in runs])
+    found = []
+    for seed in seeds:
+        t = design(seed)
+        y = spending(t, seed, spillover, leak)
+        found.append(y[t].mean() - y[~t].mean())
+    return np.array(found)
 
 
 designs = {
@@ -197,7 +209,9 @@ for rows, covered in coverage().items():
 
 # %% [markdown]
 # With a row per customer, the interval takes fifty neighbours for fifty separate pieces of
-# evidence, and misses about four times in ten.
+# evidence, and misses about four times in ten. If your clusters differ in size, a row for each
+# gives the average *town's* effect. For the average customer's, keep the customers' rows and ask
+# for *cluster-robust* standard errors (`cov_type="cluster"` in statsmodels).
 #
 # ## When the clusters leak
 #
@@ -273,7 +287,7 @@ for share in [0.9, 0.2]:
 # </details>
 #
 # **Further reading.** Hudgens and Halloran, "Toward causal inference with interference", *Journal
-# of the American Statistical Association* 103 (2008). Kohavi, Tang and Xu, *Trustworthy Online
-# Controlled Experiments* (2020), chapter 22.
+# of the American Statistical Association* 103 (2008), where our TATE is a case of the "overall
+# effect". Kohavi, Tang and Xu, *Trustworthy Online Controlled Experiments* (2020), chapter 22.
 #
 # Next: [15.9 Instruments and compliers](compliers.ipynb).

@@ -39,7 +39,7 @@ def curved_world(seed: int = 0, n: int = 4000) -> pl.DataFrame:
     rng = np.random.default_rng(seed)
     tenure = rng.uniform(0, 6, n)
     u_shape = (tenure - 3) ** 2
-    adopted = (rng.random(n) < expit(0.35 * u_shape - 1)).astype(int)  # expit: a score to a chance
+    adopted = (rng.random(n) < expit(0.35 * u_shape - 1)).astype(int)
     revenue = 5 + 0.5 * adopted + 0.8 * u_shape + rng.normal(size=n)
     return pl.DataFrame({"tenure": tenure, "adopted": adopted, "revenue": revenue})
 
@@ -68,8 +68,8 @@ for controls in ["tenure", "tenure + tenure**2", "tenure + I(tenure**2)"]:
 # A **residual** is what is left of a variable when you subtract a prediction of it. "Controlling
 # for $Z$" turns out to be three steps:
 #
-# 1. Predict the treatment from $Z$, and keep the residual: $\tilde T = T - E[T \mid Z]$.
-# 2. Predict the outcome from $Z$, and keep the residual: $\tilde Y = Y - E[Y \mid Z]$.
+# 1. Predict the treatment from $Z$, and keep the residual: $\tilde T = T - \text{its prediction}$.
+# 2. Predict the outcome from $Z$, and keep the residual: $\tilde Y = Y - \text{its prediction}$.
 # 3. Take the slope of one on the other:
 #
 # $$\hat\beta = \frac{\sum_i \tilde T_i\, \tilde Y_i}{\sum_i \tilde T_i^2}.$$
@@ -144,9 +144,10 @@ show(
 )
 
 # %% [markdown]
-# Nobody told it about the square. `double_ml` takes the same three steps with a learner and folds
-# of its own, so its answer differs a little from ours, and it adds an interval. We will come to its
-# odd label, "variance-weighted", in part 3.
+# Nobody told it about the square. It needs only learners that predict well, and enough rows for
+# them to do so. `double_ml` takes the same three steps with a learner and folds of its own, so its
+# answer differs a little from ours, and it adds an interval. We will come to its odd label,
+# "variance-weighted", in part 3.
 #
 # ## 2. There are hundreds of controls
 #
@@ -174,10 +175,11 @@ def wide_world(seed: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def three_estimates(z: np.ndarray, t: np.ndarray, y: np.ndarray) -> dict[str, float]:
     lasso = Lasso(alpha=0.1)  # alpha is the size of the penalty
-    # Stretching t makes its coefficient tiny, so that the penalty falls on the controls alone.
+    # To be fair to the lasso, we spare the treatment its penalty. In units 1,000 times smaller,
+    # its coefficient is too tiny to be worth shrinking; we convert it back below.
     stretched = np.column_stack([1000 * t, z])
     return {
-        "OLS, every control": 1000 * LinearRegression().fit(stretched, y).coef_[0],
+        "OLS, every control": LinearRegression().fit(np.column_stack([t, z]), y).coef_[0],
         "one lasso": 1000 * lasso.fit(stretched, y).coef_[0],
         "residual on residual": slope(residual(lasso, z, t), residual(lasso, z, y)),
     }
@@ -197,8 +199,8 @@ print(" ", briefly(double_ml(stores, "discount", "sales", stores.columns[:300]))
 
 # %%
 figure, ax = new_plot("Many controls make OLS noisy; the bias comes with the lasso", size=(8, 3.2))
-for row, (method, colour) in enumerate(zip(repeats, [GREY, RED, BLUE], strict=True)):
-    ax.scatter(method, row + np.linspace(-0.2, 0.2, len(method)), s=14, color=colour)
+for row, colour in enumerate([GREY, RED, BLUE]):
+    ax.scatter(repeats[:, row], row + np.linspace(-0.2, 0.2, repeats.height), s=14, color=colour)
 ax.axvline(0.5, color=GREEN, label="The truth")
 ax.set_yticks(range(3), repeats.columns)
 ax.set_xlabel("Estimated effect of the discount (one dot a sample)")
@@ -212,15 +214,16 @@ show(
 )
 
 # %% [markdown]
-# Hundreds of controls do not bias OLS. They make it noisy, since they use up most of the rows. The
-# bias arrives with the cure. The lasso shrinks the confounders' coefficients, so they are only
-# partly controlled for, and the discount takes the credit for the rest. **A model that predicts
-# well can estimate an effect badly.**
+# So long as the set is valid, the lines are straight and the rows outnumber the columns, hundreds
+# of controls do not bias OLS. They make it noisy, since they use up most of the rows. The bias
+# arrives with the cure. The lasso shrinks the confounders' coefficients, so they are only partly
+# controlled for, and the discount takes the credit for the rest. **A model that predicts well can
+# estimate an effect badly.**
 #
 # Why does the same lasso do so much better in the third row? Because a mistake in predicting $Y$
-# matters only as far as it lines up with a mistake in predicting $T$. The bias is now a *product*
-# of two small errors, which is smaller still, though not quite zero. That is what the "double" is
-# for.
+# matters only as far as it lines up with a mistake in predicting $T$. And a mistake in predicting
+# $T$ enters only times that one, or times itself. The bias is now made of *products* of small
+# errors, which are smaller still, though not quite zero. That is what the "double" is for.
 #
 # ## 3. The effect varies
 #
@@ -246,13 +249,13 @@ print(ols(mixed, "subscribed", "spend", ["family"]))
 
 # %% [markdown]
 # It has the wrong sign. To see why, we need the day's most useful quantity. The **propensity
-# score** is the chance of being treated, given the controls:
+# score**, or just *propensity*, is the chance of being treated, given the controls:
 #
 # $$e(z) = P(T = 1 \mid Z = z).$$
 #
 # OLS has one coefficient for two effects, so it must average them. It leans on the stratum where
 # the treatment varies most, because the comparison is most precise there. The variance of a 0/1
-# treatment is $e(1 - e)$, and so
+# treatment is $e(1 - e)$. So with a 0/1 column for each stratum, as here,
 #
 # $$\beta = \frac{\sum_z P(z)\, e(z)\,(1 - e(z))\; \text{CATE}(z)}{\sum_z P(z)\, e(z)\,(1 - e(z))},
 # \qquad \text{while} \qquad \text{ATE} = \sum_z P(z)\; \text{CATE}(z).$$
@@ -274,7 +277,8 @@ print(f"Effects weighted by share:    {groups['effect'].dot(groups['share']):.3f
 # %% [markdown]
 # There is the OLS coefficient, to the last digit. Single people are half of the customers and get
 # 84% of the say. This average is the **variance-weighted effect**. `double_ml` estimates it too, so
-# it is no help here. If you want the ATE, there are three standard ways to ask for it.
+# it is no help here. (With a control that is a number, OLS may not even manage this much, as part 1
+# showed.) If you want the ATE, there are three standard ways to ask for it.
 #
 # **Model the outcome.** Fit a separate model in each arm, $\mu_1(z)$ for the treated and $\mu_0(z)$
 # for the untreated. Predict both outcomes for everyone, and average the difference. This is the
@@ -292,10 +296,17 @@ print(f"Effects weighted by share:    {groups['effect'].dot(groups['share']):.3f
 # \qquad w = \frac{T}{e(Z)} + \frac{1 - T}{1 - e(Z)}.$$
 #
 # **Do both.** Start from the outcome models, and correct them by their own weighted residuals. This
-# is **augmented IPW** (AIPW). It gives each row a *score*, and the ATE is the average score:
+# is **augmented IPW** (AIPW). It gives each row a **score**, a noisy guess at its effect, and the
+# ATE is the average score:
 #
 # $$\text{score} = \mu_1(Z) - \mu_0(Z) + \frac{T}{e(Z)}\big(Y - \mu_1(Z)\big)
 # - \frac{1 - T}{1 - e(Z)}\big(Y - \mu_0(Z)\big).$$
+#
+# Take one family that subscribes and spends 33.5. The models say that families spend 33 with a
+# subscription and 30 without, so we start from $33 - 30 = 3$. This one spent 0.5 more than
+# predicted, and it stands for twenty, so its score is $3 + 20 \times 0.5 = 13$. The last term is
+# zero, since $T = 1$. One score is wild, but the surprises above and below cancel, unless the model
+# is off.
 #
 # **Predict.** We run all three with the right models, and then spoil one model or both, by making
 # it ignore `family`. When will AIPW fail?
@@ -307,7 +318,7 @@ def three_ates(data: pl.DataFrame, outcome_knows: bool, treatment_knows: bool) -
     t, y = pl.col("subscribed"), pl.col("spend")
     mu1, mu0, e = y.filter(t == 1).mean(), y.filter(t == 0).mean(), t.mean()
     if outcome_knows:
-        mu1, mu0 = mu1.over("family"), mu0.over("family")
+        mu1, mu0 = mu1.over("family"), mu0.over("family")  # the mean in each row's own stratum
     if treatment_knows:
         e = e.over("family")
     w1, w0 = t / e, (1 - t) / (1 - e)
@@ -332,14 +343,16 @@ print(briefly(ipw(mixed, "subscribed", "spend", ["family"])))
 print(briefly(aipw(mixed, "subscribed", "spend", ["family"])))
 
 # %% [markdown]
-# Only when both are wrong. If the outcome models are right, their residuals average zero and the
-# correction does nothing. If the weights are right, the correction is just what the outcome models
-# missed. For this, AIPW is called **doubly robust**. It gives you two chances at the functional
-# form, and no chance at all against a confounder that you left out.
+# Only when both are wrong. (A method that ignores `family` gives the naive difference, -6.27.) If
+# the outcome models are right, their residuals average zero and the correction does nothing. If the
+# weights are right, the correction is just what the outcome models missed. For this, AIPW is called
+# **doubly robust**. It gives the estimate two chances at the functional form, though you should
+# trust its interval only when both models are fair. It gives no chance at all against a confounder
+# that you left out.
 #
 # With controls that are numbers, `g_formula` fits a straight line in each arm. `ipw` gets its
-# scores from a *logistic regression*, a straight line passed through `expit` to keep it between 0
-# and 1. `aipw` cross-fits flexible learners for both, so it copes with curves as well.
+# propensities from a *logistic regression*, a straight line passed through `expit` to keep it
+# between 0 and 1. `aipw` cross-fits flexible learners for both, so it copes with curves as well.
 #
 # ## 4. The arms do not overlap
 #
@@ -371,12 +384,13 @@ print(ols(users, "adopted", "revenue", ["tenure"]))
 figure, (left, right) = new_plot(
     "Where one arm is missing, the data cannot choose between worlds", columns=2, size=(9, 4)
 )
-score = smf.logit("adopted ~ tenure", users.to_pandas()).fit(disp=False).predict()
+propensity = smf.logit("adopted ~ tenure", users.to_pandas()).fit(disp=False).predict()
 for arm, colour, label in [(0, GREY, "Did not adopt"), (1, BLUE, "Adopted")]:
     inside = users["adopted"].to_numpy() == arm
     shown = users.filter(inside)
     left.scatter(shown["tenure"], shown["revenue"], s=5, color=colour, alpha=0.3)
-    right.hist(score[inside], bins=np.linspace(0, 1, 26), color=colour, alpha=0.7, label=label)
+    counts, edges = np.histogram(propensity[inside], bins=np.linspace(0, 1, 41))
+    right.stairs(counts if arm else -counts, edges, fill=True, color=colour, label=label)
 left.plot([0, 8, 16], [0, 9.6, 9.6], color=GREEN, linewidth=2, label="No feature: the truth")
 left.plot([0, 16], [0, 19.2], "--", color=INK, label="No feature: what a line assumes")
 left.set(xlabel="Tenure (years)", ylabel="Revenue (dollars a month)", xlim=(0, 16), ylim=(-6, 27))
@@ -384,7 +398,8 @@ left.legend(frameon=False, loc="upper left")
 for edge in [0.1, 0.9]:
     right.axvline(edge, color=INK, linestyle=":")
 right.set(xlabel="Propensity score (dotted: 0.1 and 0.9)", ylabel="Customers")
-right.legend(frameon=False, loc="upper center")
+right.yaxis.set_major_formatter(lambda count, _: f"{abs(count):.0f}")
+right.legend(frameon=False, loc="lower center")
 show(
     figure,
     "day15_no_overlap",
@@ -397,11 +412,12 @@ show(
 # It hardly moves, and its interval now misses the truth. The two worlds differ only in what
 # veterans would do without the feature, and almost no veteran went without. To predict beyond your
 # data is to **extrapolate**, and OLS does it without a word. The right panel is how you catch it:
-# plot the propensity scores of each arm, and look for places where one arm is alone.
+# plot the propensities of each arm, and look for places where one arm is alone.
 #
 # No estimator can repair this, since the information is not there. The honest repair is to **ask a
-# narrower question**. We **trim**: keep the customers with a score from 0.1 to 0.9, and estimate
-# the effect for them.
+# narrower question**. We **trim**: keep the customers with a propensity from 0.1 to 0.9, and
+# estimate the effect for them. Those limits are a common convention, under which no row stands for
+# more than ten. The refusal below suggests a gentler 0.05.
 
 # %%
 try:
@@ -409,7 +425,7 @@ try:
 except OverlapError as error:
     print(f"\nipw refuses: {error}")
 
-kept = users.filter((score >= 0.1) & (score <= 0.9))
+kept = users.filter((propensity >= 0.1) & (propensity <= 0.9))
 tenure, effect = kept["tenure"].to_numpy(), kept["effect"].to_numpy()
 print(f"\nKept: tenures from {tenure.min():.1f} to {tenure.max():.1f} years")
 print(f"The true effect among them is {effect.mean():.2f}")
@@ -417,9 +433,11 @@ print("Trimmed by hand:", ipw(kept, "adopted", "revenue", ["tenure"]))
 print("With trim=0.1:  ", ipw(users, "adopted", "revenue", ["tenure"], trim=0.1))
 
 # %% [markdown]
-# The interval covers the truth again, for a population that you must now name when you report it.
-# Sometimes the ATT is the narrower question that works, since it needs untreated counterparts only
-# for the treated. Here those are just the ones that are missing.
+# The interval covers the truth again, at a price. Half of the rows are gone: the veterans, and also
+# the many newcomers, who seldom adopt. The answer is about customers of middling tenure, and you
+# must say so when you report it. Sometimes the ATT is the narrower question that works, since it
+# needs untreated counterparts only for the treated. Here it fails too, since the veterans are
+# treated and have none.
 #
 # | What is wrong | What OLS does | What to do |
 # | --- | --- | --- |
@@ -429,13 +447,13 @@ print("With trim=0.1:  ", ipw(users, "adopted", "revenue", ["tenure"], trim=0.1)
 # | No overlap | Extrapolates | Narrow the estimand, and say so |
 #
 # > **The rule.** A valid set does not make a coefficient the ATE. The right form with a constant
-# > effect does, and so does a coin. Otherwise look at overlap first, and then use an estimator that
-# > aims at your estimand. `aipw` is a good default.
+# > effect does, and so does a coin that gives everyone the same chance. Otherwise look at overlap
+# > first, and then use an estimator that aims at your estimand. `aipw` is a good default.
 #
 # ## Try it
 #
-# The rule says that a coin rescues OLS even when the effect varies. Use the formula for its weights
-# to say why. Then check: `mixed_world(family_rate=0.5)` gives everyone the same chance of
+# The rule says that such a coin rescues OLS even when the effect varies. Use the formula for its
+# weights to say why. Then check: `mixed_world(family_rate=0.5)` gives everyone the same chance of
 # subscribing. And what will OLS say if 95% of families subscribe?
 
 # %%
@@ -451,8 +469,8 @@ print("With trim=0.1:  ", ipw(users, "adopted", "revenue", ["tenure"], trim=0.1)
 #     print(f"{rate:.0%} of families subscribe: OLS gives {estimate.value:.1f}")
 # ```
 #
-# With a coin, $e$ is the same in every stratum, so $e(1 - e)$ cancels and the weights are the
-# strata's shares. OLS gives the ATE. At 95% it is as wrong as at 5%, and in the same direction,
+# With one coin for all, $e$ is the same in every stratum, so $e(1 - e)$ cancels and the weights are
+# the strata's shares. OLS gives the ATE. At 95% it is as wrong as at 5%, and in the same direction,
 # since $e(1 - e)$ is the same. OLS does not favour the treated. It favours the strata where the
 # arms overlap best.
 #

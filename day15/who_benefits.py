@@ -12,8 +12,8 @@
 # $$\tau(x) = E[\,Y(1) - Y(0) \mid X = x\,].$$
 #
 # It looks like a job for machine learning, with one snag: the column to be predicted, each user's
-# effect, is empty. So there is no test set on which to catch a model out. A simulation is the one
-# place where we can mark its work, so let us find out here which methods deserve trust.
+# effect, is empty. So you cannot catch a model out in the usual way, by comparing its predictions
+# with a test set. In a simulation we can, so let us find out here which methods deserve trust.
 #
 # Our users have a segment, an age and a distance from the nearest store. Those who live further
 # away were likelier to get the offer, and they spend more online in any case. The three features
@@ -74,8 +74,8 @@ table(users.head(), decimals=1)
 # This is the **T-learner**, with T for *two* models. We will use *gradient boosting*, a popular
 # learner that adds up many small decision trees.
 #
-# **Predict.** Power users spend the most. From the constants above, where should they come in a
-# ranking by effect?
+# **Predict.** The true effects are 2 dollars apart, and one user's spending varies by 5 dollars for
+# no reason at all. Will the T-learner get the four segments in the right order?
 
 
 # %%
@@ -106,11 +106,11 @@ table(ranking, decimals=1)
 print("The same as t_learner_cate:", np.allclose(by_t, t_learner_cate(*as_arrays(users))))
 
 # %% [markdown]
-# Power users come last, and the T-learner has the whole order right. The offer is wasted on the
+# It does. Notice that the power users, who spend the most, come last: the offer is wasted on the
 # best customers. It is tempting to go further, and pick out the *individuals* with the highest
 # predictions. Before you do, give the method two tests.
 #
-# ### It invents differences
+# ## Two tests
 #
 # In the first test, the effect is exactly 3 for everybody. In the second it is also 3 for
 # everybody, but nobody within 8 km of a store was ever offered free delivery.
@@ -153,16 +153,15 @@ show(
 )
 
 # %% [markdown]
-# On the left, some users seem to gain three times the average, and others to be put off. It is all
-# noise. Each model chases the accidents of its own arm, and subtracting one from the other keeps
-# both sets of errors. Nothing in the method prefers a simple *effect*.
+# **It invents differences.** On the left, some users seem to gain three times the average, and
+# others to be put off. It is all noise. Each model chases the accidents of its own arm, and
+# subtracting one from the other keeps both sets of errors. Nothing in the method prefers a simple
+# *effect*.
 #
-# ### It extrapolates
-#
-# On the right, the error has a direction. The treated model has never seen anyone within 8 km, so
-# it predicts for them as if they lived at 8 km, where people spend more. The untreated model knows
-# better, and the difference is passed off as an effect. You would send your budget to the very
-# people about whom you know nothing.
+# **It extrapolates.** On the right, the error has a direction. The treated model has never seen
+# anyone within 8 km, so it predicts for them roughly as if they lived at 8 km, where people spend
+# more. The untreated model knows better, and the difference is passed off as an effect. You would
+# send your budget to the very people about whom you know nothing.
 #
 # ## Aim at the effect itself
 #
@@ -170,8 +169,9 @@ show(
 # that. This model can be as simple as the effect is, however tangled the spending. The last lesson
 # gave us two stand-ins.
 #
-# The **DR-learner** (for *doubly robust*) uses each row's AIPW score. One score is very noisy, but
-# among people with the same $x$ the scores average to $\tau(x)$. So regress them on $x$.
+# The **DR-learner** (for *doubly robust*) uses each row's AIPW score. One score is very noisy, the
+# more so when $e$ is near 0 or 1. But if the models are good, the scores of people with the same
+# $x$ average to $\tau(x)$. So regress them on $x$.
 #
 # $$\text{score} = \mu_1(X) - \mu_0(X) + \frac{T}{e(X)}\big(Y - \mu_1(X)\big)
 # - \frac{1 - T}{1 - e(X)}\big(Y - \mu_0(X)\big).$$
@@ -180,9 +180,10 @@ show(
 #
 # $$\tilde Y = \tau(X)\,\tilde T + \text{noise}.$$
 #
-# Here are both by hand, with the simplest model of the effect: one number for each segment.
-# Straight lines will do for the predictions in this world, and they are too stiff to need
-# cross-fitting.
+# Here are both by hand, with the simplest model of the effect: one number for each segment. The
+# DR-learner is then the segment's average score. The R-learner is 15.4's slope,
+# $\sum \tilde T \tilde Y / \sum \tilde T^2$, within the segment. Straight lines predict well enough
+# in this world, and since a line cannot memorise its rows, we skip the cross-fitting.
 
 
 # %%
@@ -217,9 +218,10 @@ table(by_hand, decimals=1)
 # %% [markdown]
 # We told those two that only the segment matters. `dr_learner` and `r_learner` are not told. They
 # cross-fit the predictions, and let a learner decide which features the effect depends on. We mark
-# each method by its typical error for one user: the *root mean squared error*, or RMSE. To keep the
-# race fair we also enter `t_learner`, a T-learner with the same self-tuning learner as theirs in
-# place of our boosting.
+# each method by its typical error for one user: the *root mean squared error*, or RMSE. They use
+# `causalkit`'s default learner, which *tunes* itself: it adds curves only as far as the data
+# support them. To keep the race fair we also enter `t_learner`, the T-learner with that same
+# learner. (`t_learner_cate`, which we have used so far, always boosts.)
 #
 # **Predict.** When the effect is constant, will they invent differences too?
 
@@ -268,7 +270,8 @@ show(
 # %% [markdown]
 # Hardly at all. Much of the first T-learner's trouble was a learner that chased noise, and tuning
 # cures that much. But even the tuned one sees differences within a segment, where there are none.
-# The DR- and R-learners do better still, and gain most when the effect is simpler than the outcome.
+# Here the DR- and R-learners do better still, because the effect is simpler than the outcome. That
+# is common, but no law: where the two arms' curves have nothing in common, a T-learner can win.
 #
 # They do *not* cure the second fault. Where nobody is treated, $e$ is zero and so is $\tilde T$.
 # Those rows say nothing about the effect, and any number for them would be a guess. `causalkit`
@@ -289,19 +292,20 @@ except OverlapError as error:
 # is the mean, give or take $1.96 \times \text{sd} / \sqrt n$. We try both on 50 fresh samples,
 # with the straight-line models from `stand_ins`.
 #
-# **Predict.** The predictions vary far less, so their interval is far narrower. Is it better?
+# **Predict.** Out of a hundred intervals of each kind, how many will hold the truth?
 
 
 # %%
 def coverage(seeds: range = range(50)) -> dict[str, float]:
     """How often each column's 95% interval holds a segment's true effect."""
-    column = pl.col("predicted", "score")
-    covers = (
-        column.mean() - pl.col("true_effect").mean()
-    ).abs() <= 1.96 * column.std() / pl.len().sqrt()
-    samples = (stand_ins(delivery_offer(seed=seed)) for seed in seeds)
-    hits = pl.concat(sample.group_by("user_segment").agg(covers) for sample in samples)
-    return hits.select(column.mean()).row(0, named=True)
+    columns = pl.col("predicted", "score")
+    error = columns.mean() - pl.col("true_effect").mean()
+    margin = 1.96 * columns.std() / pl.len().sqrt()
+    hits = []
+    for seed in seeds:
+        sample = stand_ins(delivery_offer(seed=seed))
+        hits.append(sample.group_by("user_segment").agg(error.abs() <= margin))
+    return pl.concat(hits).select(columns.mean()).row(0, named=True)
 
 
 print("\nShare of 95% intervals that cover a segment's true effect")
@@ -309,10 +313,11 @@ for column, covered in coverage().items():
     print(f"  {column + ':':<11}{covered:.1%}")
 
 # %% [markdown]
-# It almost never holds the truth. The predictions all come from one fitted model and share its
+# The predictions' interval almost never does. They all come from one fitted model and share its
 # error, so their agreement with each other proves nothing. Each score carries its own row's noise,
-# and so the scores give an **honest** interval, one that covers as often as it says. `average_by`
-# computes it, whichever learner you fitted.
+# and so the scores give an **honest** interval, by which we mean one that covers about as often as
+# it says. It still needs a valid set, overlap and groups of a fair size. `average_by` computes it,
+# whichever learner you fitted.
 
 # %%
 honest = dr_model.average_by("user_segment")
@@ -323,15 +328,23 @@ for segment, truth in zip(SEGMENTS, EFFECTS, strict=True):
         f"  {segment:<8} truth {truth}:{found.value:5.1f} [{found.ci_low:.1f}, {found.ci_high:.1f}]"
     )
 
+casual, new = honest["casual"], honest["new"]
+margin = 1.96 * np.hypot(casual.std_error, new.std_error)  # independent errors add in squares
+print(f"  casual less new: {casual.value - new.value:.1f}, give or take {margin:.1f}")
+
 # %% [markdown]
-# Now you can answer the question: casual users first, then new ones, and nothing for power users.
+# Now you can answer the question. If the offer costs the same for everyone, casual users come first
+# and then new ones, for as long as the gain is worth the cost. To compare two segments, give the
+# *difference* an interval; overlapping intervals do not show that they are alike.
+#
+#
 # Choose the groups before you look at the results, from features that were settled before the
 # treatment. Search through enough groups and one will stand out by luck, as in the many tests of
 # 14.5.
 #
 # > **The rule.** Target by effect, not by outcome. Any flexible model will show you variation, so
-# > model the effect directly, check overlap, and believe a difference when honest intervals show
-# > it.
+# > model the effect directly, check overlap, and believe a difference only when it has an honest
+# > interval that leaves out zero.
 #
 # ## Try it
 #
@@ -363,6 +376,7 @@ for segment, truth in zip(SEGMENTS, EFFECTS, strict=True):
 #
 # **Further reading.** Künzel and others, "Metalearners for estimating heterogeneous treatment
 # effects using machine learning", *PNAS* 116 (2019). Nie and Wager, "Quasi-oracle estimation of
-# heterogeneous treatment effects", *Biometrika* 108 (2021).
+# heterogeneous treatment effects", *Biometrika* 108 (2021). Kennedy, "Towards optimal doubly robust
+# estimation of heterogeneous causal effects", *Electronic Journal of Statistics* 17 (2023).
 #
 # Next: [15.6 A real study](real_study.ipynb).

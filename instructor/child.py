@@ -43,6 +43,7 @@ def serve(fork: bool, libraries: list[str]) -> None:
             do_job(Path(json.loads(line)))
         finally:
             os._exit(0)
+    os._exit(0)  # there is nothing to save, and unloading the libraries is slow
 
 
 def do_job(folder: Path) -> None:

@@ -3,12 +3,13 @@
 import argparse
 import glob
 import sys
+from itertools import count
 from pathlib import Path
 
 import joblib
 
 from instructor.grading import grade_class
-from instructor.reports import score_table, write_gradebook, write_reports
+from instructor.reports import gradebook, reports, score_table
 from instructor.sandbox import Limits
 from instructor.submissions import read_class
 from workbook.exercises import DAYS
@@ -27,24 +28,35 @@ def grade(
         raise ValueError(f"{folder} is not a folder; name the one that holds the submissions.")
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise ValueError(f"--out must name a .csv file, such as grades.csv, not {out}.")
-    reports = {each: out.with_name(f"{out.stem}-{each}") for each in DAYS}
-    ours = [out, *reports.values(), *out.parent.glob(f"{glob.escape(out.stem)}.old*")]
+    beside = out.with_name(f"{out.stem}-{day}")
+    endings = [".old*", *(f"-{each}*" for each in DAYS)]
+    ours = [out, *(p for end in endings for p in out.parent.glob(glob.escape(out.stem) + end))]
     names = roster.read_text(encoding="utf-8-sig").splitlines() if roster else []
     submissions = read_class(folder, day, names, skip=[*ours, *filter(None, [roster])])
     if not submissions:
         raise ValueError(f"{folder} is empty; put a file or a folder for each student in it.")
-    reports[day].mkdir(parents=True, exist_ok=True)  # fail now, if at all, and not after the wait
+    beside.mkdir(parents=True, exist_ok=True)  # fail now, if at all, and not after the wait
 
     print(f"Grading {len(submissions)} in {folder} ...", flush=True)
     results = grade_class(day, submissions, limits, min(jobs, len(submissions)))
-    kept = write_gradebook(out, day, results)
-    write_reports(reports[day], day, results)
+    print(*score_table(day, results), "", sep="\n")
+    _save(out, {out: gradebook(day, results)})
+    _save(beside, {beside / name: text for name, text in reports(day, results).items()})
+    print(f"Grades: {out} ({sum(bool(result.notes) for result in results)} with notes to read)")
+    print(f"Feedback, written answers and this summary: {beside}")
 
-    print(*score_table(day, results), sep="\n")
-    print(f"\nGrades: {out} ({sum(bool(result.notes) for result in results)} with notes to read)")
-    print(f"Feedback, written answers and this summary: {reports[day]}")
-    if kept:
-        print(f"The earlier {out.name} was different, and is now {kept.name}")
+
+def _save(place: Path, files: dict[Path, bytes]) -> None:
+    """Write a file or a folder. An earlier one that differs may hold edits, and is moved aside."""
+    if any(path.exists() and path.read_bytes() != files[path] for path in files):
+        suffix = place.suffix if place.is_file() else ""
+        names = (f"{place.name.removesuffix(suffix)}.old{n}{suffix}" for n in count(1))
+        aside = next(name for name in names if not place.with_name(name).exists())
+        place.rename(place.with_name(aside))
+        print(f"The earlier {place.name} was different, and is now {aside}")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -6,8 +6,6 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -28,8 +26,7 @@ def possible(day: str) -> int:
     return sum(exercise.points for exercise in DAYS[day])
 
 
-def write_gradebook(path: Path, day: str, results: list[Result]) -> Path | None:
-    """Write the CSV. One that differs may hold the instructor's edits: say where it was put."""
+def gradebook(day: str, results: list[Result]) -> bytes:
     names = [exercise.name for exercise in graded(day)]
     table = io.StringIO()
     writer = csv.writer(table)
@@ -38,14 +35,7 @@ def write_gradebook(path: Path, day: str, results: list[Result]) -> Path | None:
         numbers = [f"{n:g}" for n in (*map(result.points, names), result.total, possible(day))]
         writer.writerow([_as_text(result.student), *numbers, _as_text("; ".join(result.notes))])
     text = table.getvalue()
-    content = text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
-
-    kept = None
-    if path.exists() and path.read_bytes() not in (content, b""):
-        places = (path.with_name(f"{path.stem}.old{n}{path.suffix}") for n in count(1))
-        kept = path.rename(next(place for place in places if not place.exists()))
-    path.write_bytes(content)
-    return kept
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
 
 
 def _as_text(cell: str) -> str:
@@ -58,17 +48,19 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def write_reports(folder: Path, day: str, results: list[Result]) -> None:
-    (folder / "feedback").mkdir(parents=True, exist_ok=True)
-    _write(folder / "summary.txt", [*score_table(day, results), *_common_hints(day, results)])
-    _write(folder / "written.txt", list(_written_answers(day, results)))
+def reports(day: str, results: list[Result]) -> dict[str, bytes]:
+    """The text files, by their paths within the reports' folder."""
+    files = {
+        "summary.txt": [*score_table(day, results), *_common_hints(day, results)],
+        "written.txt": list(_written_answers(day, results)),
+    }
     for result in results:
         name = re.sub(r"[\\/]", "_", result.student)  # a roster can hold any name
-        _write(folder / "feedback" / f"{name}.txt", list(_feedback(day, result)))
-
-
-def _write(path: Path, lines: list[str]) -> None:
-    path.write_text("".join(f"{_printable(line)}\n" for line in lines), encoding="utf-8")
+        files[f"feedback/{name}.txt"] = list(_feedback(day, result))
+    return {
+        name: "".join(f"{_printable(line)}\n" for line in lines).encode()
+        for name, lines in files.items()
+    }
 
 
 def _indented(text: str) -> Iterator[str]:

@@ -109,9 +109,11 @@ class Sandbox:
 
     def close(self) -> None:
         if self.server:
+            with contextlib.suppress(subprocess.TimeoutExpired, OSError, ValueError):
+                self.server.communicate(timeout=2)  # the end of its input tells it to stop
             self.server.kill()
-            with contextlib.suppress(OSError), self.server:  # closes its pipes and waits
-                self.server = None
+            self.server.wait()
+            self.server = None
 
     def _job(
         self, student: str, steps: list[Any], budget: float

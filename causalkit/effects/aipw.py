@@ -86,13 +86,14 @@ def mean_of_scores(scores: np.ndarray, target: np.ndarray) -> tuple[float, float
 
 
 def calibrated(e: np.ndarray, t: np.ndarray, estimand: str) -> np.ndarray:
-    """Each score replaced by the share treated in a band of rows with like scores.
+    """Each score moved halfway to the share treated in a band of rows with like scores.
 
     Isotonic regression finds the bands (van der Laan and others 2025). An overconfident model
-    then cannot give one row a huge weight, and nothing has to be clipped.
+    then cannot give one row a huge weight, and nothing has to be clipped. Going all the way would
+    add noise to scores that were right.
 
-    >>> calibrated(np.linspace(0.001, 0.999, 6), np.array([0, 1, 0, 1, 1, 0]), "ATE").round(2)
-    array([0.33, 0.33, 0.33, 0.67, 0.67, 0.67])
+    >>> calibrated(np.linspace(0, 1, 6), np.array([0, 1, 0, 1, 1, 0]), "ATE").round(2)
+    array([0.17, 0.27, 0.37, 0.63, 0.73, 0.83])
     """
     from scipy.optimize import isotonic_regression
 
@@ -102,4 +103,4 @@ def calibrated(e: np.ndarray, t: np.ndarray, estimand: str) -> np.ndarray:
     mixed = rate[(rate > 0) & (rate < 1)]
     low, high = (mixed.min(), mixed.max()) if len(mixed) else (0, 0)
     band = np.unique(rate.clip(low if estimand == "ATE" else 0, high), return_inverse=True)[1][tie]
-    return (np.bincount(band, t) / np.bincount(band))[band]
+    return (e + (np.bincount(band, t) / np.bincount(band))[band]) / 2

@@ -45,11 +45,16 @@ def features(variables: list[Variable], regression: Regression) -> list[np.ndarr
     numbers = [x.values for x in variables if not x.levels]
     residuals = iter(regression.residuals(np.array(numbers)) if numbers else ())
     return [
-        indicators(x.values, min(x.testable, MOST_LEVELS, MOST_NUMBERS // len(x.values) + 1))
+        indicators(x.values, feature_count(x, len(x.values)))
         if x.levels
         else _height_and_distance(x.values, next(residuals), regression)
         for x in variables
     ]
+
+
+def feature_count(x: Variable, n: int) -> int:
+    """At most how many features `x` has, in `n` rows."""
+    return min(x.testable, MOST_LEVELS, MOST_NUMBERS // n + 1) if x.levels else 2
 
 
 def _height_and_distance(x: np.ndarray, residual: np.ndarray, regression: Regression) -> np.ndarray:

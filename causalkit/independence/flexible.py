@@ -14,6 +14,7 @@ import numpy as np
 from causalkit.columns import Column
 from causalkit.independence.covariance import (
     Measure,
+    feature_count,
     features,
     measure,
     p_value,
@@ -27,7 +28,8 @@ from causalkit.independence.variables import Variable, as_variable
 from causalkit.progress import progress
 
 MOST_ROWS = 25_000  # in one regression on numbers
-BATCH = 2**21  # claims times rows, worked on at once
+BATCH = 2**20  # variables times rows, regressed at once
+SHELF = 2**24  # numbers in residuals that are kept together
 SUSPECT = 0.1  # a p-value that earns a second look
 FEW_CLAIMS = 20  # with more, that p-value shrinks in step
 CONCLUSIVE = 1e-30  # a p-value at which the second look at a long table stops early
@@ -83,17 +85,30 @@ def _first_looks(variables: dict[str, Variable], claims: list[Claim]) -> dict[Cl
         regression = regression_on([z.part(rows) for z in given], n)
         if regression is None:
             continue
-        step = BATCH // n or 1
-        for batch in (claims[start : start + step] for start in range(0, len(claims), step)):
-            names = list(dict.fromkeys(name for claim in batch for name in claim[:2]))
-            sides = [variables[name].part(rows) for name in names]
-            left = dict(
-                zip(names, unexplained(features(sides, regression), regression), strict=True)
-            )
-            for u, v, z in batch:
+        left: dict[str, np.ndarray] = {}
+        for tile in _tiles(variables, claims, n):
+            names = dict.fromkeys(name for claim in tile for name in claim[:2])
+            left = {name: left[name] for name in names if name in left}
+            new, step = [name for name in names if name not in left], BATCH // n or 1
+            for batch in (new[start : start + step] for start in range(0, len(new), step)):
+                blocks = features([variables[name].part(rows) for name in batch], regression)
+                left.update(zip(batch, unexplained(blocks, regression), strict=True))
+            for u, v, z in tile:
                 ordered = _ordered(variables[u], variables[v])
                 looks[u, v, z].add({u: left[u], v: left[v]}, regression.freedom, ordered)
     return looks
+
+
+def _tiles(variables: dict[str, Variable], claims: list[Claim], n: int) -> list[list[Claim]]:
+    """The claims in lots whose residuals fit in memory: u from one shelf, and v from another."""
+    shelf, held = {}, 0
+    for name in sorted({name for claim in claims for name in claim[:2]}):
+        shelf[name] = held // SHELF
+        held += n * feature_count(variables[name], n)
+    tiles = defaultdict(list)
+    for claim in claims:
+        tiles[shelf[claim[0]], shelf[claim[1]]].append(claim)
+    return [tiles[key] for key in sorted(tiles)]
 
 
 def _suspects(found: dict[Claim, Evidence], alpha: float) -> dict[Claim, float]:

@@ -8,6 +8,7 @@ scaling.py      columns on one scale
 search.py       the plan of a fit: which terms are proposed, and when
 stage.py        one step of that plan: weigh some new terms beside those already kept
 evidence.py     which terms to keep, and how far to shrink them
+noise.py        less weight for noisy rows
 model.py        terms, a sum of them, and what such a sum leaves unexplained
 smooth.py       terms: lines, curves and products of pairs
 bumps.py        terms: radial bumps in several columns

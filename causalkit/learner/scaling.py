@@ -8,6 +8,7 @@ from scipy.special import ndtri
 # Past either of these a column also enters by its normal scores.
 SKEWNESS = 0.9
 KURTOSIS = 5.0
+WILD = 3.1416  # ranges of the other rows, from their middle; not round, as data often are
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,20 @@ def find_scaling(X: np.ndarray) -> Scaling:
 
 def _linear(column: int, x: np.ndarray, is_flag: bool) -> Scale:
     """Standard units, held level once a value is a whole range beyond those seen."""
+    x, is_wild = _without_wild_values(x)
     span = np.ptp(x)
-    raw = np.array([x.min() - span, x.max() + span])
+    raw = np.array([x.min(), x.max()]) + (0 if is_wild else np.array([-span, span]))
     # In standard units a rare flag would be expected to have a huge effect.
     return Scale(column, raw, (raw - x.mean()) / (span / 2 if is_flag else x.std()))
+
+
+def _without_wild_values(x: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Pulls in a row or two so far out that the column's slope would be theirs alone."""
+    low, high = np.sort(x)[[2, -3]] if len(x) > 20 else (0, 0)
+    usual = np.abs(x - (low + high) / 2) <= WILD * (high - low)
+    if low == high or usual.all():
+        return x, False
+    return x.clip(x[usual].min(), x[usual].max()), True
 
 
 def _lopsided(x: np.ndarray) -> bool:

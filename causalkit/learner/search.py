@@ -10,13 +10,17 @@ from causalkit.learner.boxes import boxes
 from causalkit.learner.bumps import bumps, surfaces
 from causalkit.learner.evidence import Rungs, as_model, climb, posterior, sample
 from causalkit.learner.model import Model, Rows, Term, leaders
+from causalkit.learner.noise import by_precision, calmed
 from causalkit.learner.ridges import ridges
 from causalkit.learner.stage import Stage, constant, weigh
 from causalkit.progress import progress
 
 BUSY = 10  # columns in which bumps, boxes and ridges are looked for
-SEARCH_ROWS = 100_000  # terms are proposed from at most these, and then weighed on all rows
+# Terms are proposed from a sample of at most this size, and then weighed on all the rows.
+QUICK_ROWS, THOROUGH_ROWS = 40_000, 100_000
 SEARCH_CELLS = 10_000_000
+ROUNDS = 3  # of bumps and boxes
+WORTH_A_ROUND = 1.15  # the factor by which the last round must have cut the noise
 NEWTON_STEPS = 2  # to settle a logit once its terms are chosen
 SWEEPS = 10  # of each Gibbs chain
 TEMPERATURE = 5.0  # no chain's model is the truth, so their evidence is taken with a pinch of salt
@@ -38,7 +42,7 @@ class Trail:
 
 def best_model(data: Rows, categories: Categories, binary: bool) -> Model:
     """The single best model that a quick search finds."""
-    some = _searchable(data, binary)
+    some = _searchable(data, binary, QUICK_ROWS)
     stage = _search(some, categories, binary).last
     if some is not data:
         predicted = stage.model(data.z)
@@ -55,10 +59,20 @@ def average_model(data: Rows, categories: Categories) -> Model:
 
     It is slower than `best_model`, and better where the signal is faint.
     """
-    trail = _search(_searchable(data, False), categories, False)
+    trail = _search(_searchable(data, False, THOROUGH_ROWS), categories, False)
     if noise := _noise_model(trail.last, categories):
-        data = _weighted_by_precision(data, noise(data.z))
-        trail = _search(_searchable(data, False), categories, False)
+        data = by_precision(data, noise(data.z))
+        trail = _search(_searchable(data, False, THOROUGH_ROWS), categories, False)
+    calm = calmed(data, trail.last.rest) if trail.last.data is data else data
+    if calm is not data:
+        trail = _search(calm, categories, False)
+    model = _average(trail, calm)
+    model.coefficients[0] += np.average(data.y - model(data.z), weights=data.weight)  # outliers too
+    return model
+
+
+def _average(trail: Trail, data: Rows) -> Model:
+    """Climbs from each menu, samples models around each summit, and weighs the chains."""
     menus = _menus(trail)
     terms = [*trail.last.offered, *(term for _, menu in menus for term in menu)]
     last = weigh(data, False, trail.last.model(data.z), terms, trail.last.fit.rungs)[1]
@@ -78,11 +92,14 @@ def _search(data: Rows, categories: Categories, binary: bool) -> Trail:
     first = constant(data, binary)
     linear = _linear(first, categories)
     curved, busy = _curved(linear)
-    stage = curved
-    if new := surfaces(stage.rest, busy, least_gain=15) + bumps(stage.model, data.z, busy):
-        stage = stage.offer(new)
-    if new := boxes(stage.rest, busy):
-        stage = stage.offer(new)
+    stage, columns, wide = curved, busy, bumps(curved.model, data.z, busy)
+    for _ in range(ROUNDS):
+        before = stage
+        stage = stage.offer_any(surfaces(stage.rest, columns, least_gain=15) + wide)
+        stage = stage.offer_any(boxes(stage.rest, columns))
+        if before.rest.noise < WORTH_A_ROUND * stage.rest.noise:
+            break
+        columns, wide = _busy(stage)[0], []
     return Trail(first, linear, curved, stage, busy)
 
 
@@ -94,15 +111,23 @@ def _linear(first: Stage, categories: Categories) -> Stage:
 
 
 def _curved(linear: Stage) -> tuple[Stage, np.ndarray]:
-    """The stage with curves and products, and the busy columns: those with most going on."""
-    rest, z = linear.rest, linear.data.z
+    """The stage with curves and products, and the busy columns."""
+    busy, promise, paired = _busy(linear)
+    new = smooth.curves(linear.data.z, promise) + smooth.products(paired, busy)
+    return linear.offer(new + linear.offered, sweeps=3), busy
+
+
+def _busy(stage: Stage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns with most going on; and the promise of each curve and of each product."""
+    rest, z = stage.rest, stage.data.z
     alone, paired = smooth.column_gains(rest), smooth.product_gains(rest, smooth.tamed(z))
-    slopes = linear.model(np.eye(len(z))) - linear.model(np.zeros((len(z), 1)))
+    slopes = stage.model(np.eye(len(z))) - stage.model(np.zeros((len(z), 1)))
     steepness = np.abs(slopes) * np.sqrt(np.sum(rest.root**2) / (2 * rest.noise))
     bent = np.maximum(alone, 0) + np.maximum(paired.max(axis=1) - np.log(len(z)), 0)
+    if len(z) > BUSY:  # a column that acts only jointly with others still shows in the spread
+        bent += smooth.column_gains(_spread(stage).rest).clip(0, 20)
     busy = leaders(bent + np.minimum(steepness**2, 10 + steepness), BUSY)
-    new = smooth.curves(z, alone + np.minimum(steepness, 5)) + smooth.products(paired, busy)
-    return linear.offer(new + linear.offered, sweeps=3), busy
+    return busy, alone + np.minimum(steepness, 5), paired
 
 
 def _menus(trail: Trail) -> list[tuple[Rungs, list[Term]]]:
@@ -124,23 +149,22 @@ def _menus(trail: Trail) -> list[tuple[Rungs, list[Term]]]:
 
 def _noise_model(stage: Stage, categories: Categories) -> Model | None:
     """A smooth fit to the residual's size, if that plainly depends on the columns."""
-    size = np.abs(stage.rest.residual) / np.sqrt(stage.rest.noise)
-    first = constant(Rows(stage.data.z, size, stage.data.weight), False)
+    first = _spread(stage)
     if smooth.column_gains(first.rest).max() < 10:
         return None
     return _curved(_linear(first, categories))[0].model
 
 
-def _weighted_by_precision(data: Rows, noise: np.ndarray) -> Rows:
-    variance = np.maximum(noise, 0) ** 2
-    weight = data.weight / (variance + 0.15 * variance.mean() + 1e-6)  # the floor allows for errors
-    return Rows(data.z, data.y, weight / weight.mean())
+def _spread(stage: Stage) -> Stage:
+    """The first stage of a fit to the size of this stage's residual."""
+    size = np.abs(stage.rest.residual) / np.sqrt(stage.rest.noise)
+    return constant(Rows(stage.data.z, size, stage.data.weight), binary=False)
 
 
-def _searchable(data: Rows, binary: bool) -> Rows:
+def _searchable(data: Rows, binary: bool, most: int) -> Rows:
     """All the rows or, if they are many, a sample that favours heavy rows and the rarer class."""
     d, n = data.z.shape
-    most = min(SEARCH_ROWS, SEARCH_CELLS // d)
+    most = min(most, SEARCH_CELLS // d)
     if n <= most:
         return data
     worth = np.abs(data.y - data.y.mean()) if binary else data.weight

@@ -48,6 +48,9 @@ class Stage:
         offered = list(dict.fromkeys([*self.offered, *new]))
         return Stage(self.data, self.binary, rows, climb(start, terms, sweeps), offered)
 
+    def offer_any(self, new: Sequence[Term]) -> "Stage":
+        return self.offer(new) if new else self
+
 
 def constant(data: Rows, binary: bool) -> Stage:
     """The first stage, which has no terms."""

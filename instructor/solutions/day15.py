@@ -131,9 +131,9 @@ check("spend_under_plan")
 #   it. Thrifty people take it, and thrifty people spend less. Thrift is not measured.
 # - **phone.** The app installs more easily on a new phone. Phones have no other link to spending.
 # - **points.** Loyalty points earned in May, about one for each dollar spent.
-# - **forum.** Whether they joined the online forum last year. It changes nobody's behaviour. It
-#   attracts gadget lovers, who install every app, and keen cooks, who spend a lot. Neither taste
-#   is measured.
+# - **contest.** Whether they entered last year's photo contest, which changed nobody's behaviour.
+#   It drew students, who install every app, and new parents, who spend a lot. NorthMart does not
+#   know who is either.
 # - **household.** Large households spend far more, and are no more likely to install the app.
 #
 # Give each column a label, supposing that the needed ones are in the regression:
@@ -153,7 +153,7 @@ def sort_the_controls():
         "flyer": "needed",
         "phone": "blurs",
         "points": "harmful",
-        "forum": "harmful",
+        "contest": "harmful",
         "household": "sharpens",
     }
 

@@ -1,6 +1,6 @@
 """Answers that students might give: typical wrong ones, and right ones by another road.
 
-Each is the body of the exercise's function. In it, `right` is the solution and `args` its arguments.
+Each is the body of the exercise's function, with `right` the solution and `args` its arguments.
 """
 
 # (exercise, body, words of the hint that it should get)
@@ -132,7 +132,7 @@ WRONG = [
         'return 40 if right(*args) == "impossible" else right(*args)',
         "Think of positivity",
     ),
-    ("sort_the_controls", 'return right() | {"forum": "needed"}', "does not make a control safe"),
+    ("sort_the_controls", 'return right() | {"contest": "needed"}', "does not make a control safe"),
     ("sort_the_controls", 'return right() | {"flyer": "blurs"}', "Follow the path back"),
     ("cheapest_controls", "return right(*args[:4], [])", "is a collider"),
     ("cheapest_controls", "return set(args[3])", "descends from"),
@@ -148,13 +148,15 @@ WRONG = [
     ),
     (
         "effect_on_the_rest",
-        'return args[0].filter(email=0).select(pl.col("forecast") - pl.col("orders")).mean().item()',
+        """rest = args[0].filter(email=0)
+        return (rest["forecast"] - rest["orders"]).mean()""",
         "the forecast is wrong, and your estimate follows it",
     ),
     (
         "effect_on_the_rest",
         """sent, rest = args[0].filter(email=1), args[0].filter(email=0)
-        return np.average(sent["orders"], weights=1 / sent["propensity"] - 1) - rest["orders"].mean()""",
+        odds = 1 / sent["propensity"] - 1
+        return np.average(sent["orders"], weights=odds) - rest["orders"].mean()""",
         "the propensity is wrong, and your estimate follows it",
     ),
     (
@@ -180,16 +182,17 @@ RIGHT = {
         g.nodes["impatience"]["latent"] = True
         return g""",
     "predict_slopes": "return {k: [word.title() for word in v] for k, v in right().items()}",
-    "block_the_paths": 'return right(*args) | {"surveyed": ("size_guide", "survey", "stock", "supplier", "visits")}',
+    "block_the_paths": """z = "size_guide", "survey", "stock", "supplier", "visits"
+        return right(*args) | {"surveyed": z}""",
     "claims_from_parents": "return {(b, a, frozenset(z)) for a, b, z in right(*args)}",
     "judge_drafts": """import statsmodels.formula.api as smf
         drafts, data = args
         table, rulings = data.to_pandas(), {}
         for name, g in drafts.items():
             claims = implied_independencies(g)
-            fits = [(a, smf.ols(f"{b} ~ {' + '.join([a, *z])}", table).fit(cov_type="HC2")) for a, b, z in claims]
-            risked = [1 for a, b, z in claims if not nx.is_isolate(g, a) and not nx.is_isolate(g, b)]
-            false = any(fit.pvalues[a] <= 0.01 for a, fit in fits)
+            models = [(a, smf.ols(f"{b} ~ {' + '.join([a, *z])}", table)) for a, b, z in claims]
+            risked = [1 for a, b, z in claims if not {a, b} & set(nx.isolates(g))]
+            false = any(model.fit(cov_type="HC2").pvalues[a] <= 0.01 for a, model in models)
             rulings[name] = "rejected" if false else "survived" if risked else "untested"
         return rulings""",
     "reversible_arrows": "return (list(arrow) for arrow in right(*args)[::-1])",

@@ -26,7 +26,7 @@ def run(source):
 
 
 def one_wrong_file(number):
-    """The wrong answers share files: each goes into the first that has no answer to its exercise."""
+    """Wrong answers share files: each goes into the first with no answer to its exercise."""
     return f"wrong{[name for name, _, _ in WRONG[:number]].count(WRONG[number][0])}"
 
 

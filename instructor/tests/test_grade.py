@@ -26,13 +26,14 @@ def test_bad_arguments_are_refused_in_a_sentence(tmp_path, monkeypatch, capsys, 
     assert words in capsys.readouterr().err and not (tmp_path / "grades.csv").exists()
 
 
-def test_a_gradebook_that_was_edited_is_kept(tmp_path):
+def test_a_gradebook_or_feedback_that_was_edited_is_kept(tmp_path):
     graded(tmp_path, "day14", {"ada.py": ""})
     graded(tmp_path, "day14", {})
-    assert [path.name for path in tmp_path.glob("*.csv")] == ["grades.csv"]
-    (tmp_path / "grades.csv").write_text("my own marks")
-    graded(tmp_path, "day14", {})
-    assert (tmp_path / "grades.old1.csv").read_text() == "my own marks"
+    assert not list(tmp_path.glob("*.old*"))
+    hand_in(tmp_path, {"grades.csv": "my marks", "grades-day14/feedback/ada.txt": "my comments"})
+    assert "is empty" in graded(tmp_path, "day14", {}).feedback("ada")
+    assert (tmp_path / "grades.old1.csv").read_text() == "my marks"
+    assert (tmp_path / "grades-day14.old1/feedback/ada.txt").read_text() == "my comments"
 
 
 def test_the_graders_own_files_are_not_taken_for_students(tmp_path):

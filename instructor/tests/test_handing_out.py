@@ -94,7 +94,7 @@ def test_the_copy_has_no_solutions_further_checks_or_history(copy):
 
 @pytest.mark.authors
 def test_the_copy_lacks_nothing_that_is_committed_for_students(copy):
-    folders = "causalkit workbook day14 day15 notebooks figures data docs tests work".split()
+    folders = ["causalkit", "workbook", *DAYS, "notebooks", "figures", "data", "docs", "tests"]
     listed = subprocess.run(["git", "ls-files", *folders], cwd=ROOT, capture_output=True, text=True)
     if listed.returncode:
         pytest.skip("this is not a git checkout")

@@ -9,6 +9,7 @@ import pytest
 from causalkit.dags import d_separated, optimal_adjustment_set
 from causalkit.data import simulate_dag
 from causalkit.effects import g_formula, ipw, ols
+from causalkit.validation import check_dseparation_implications
 from instructor.checks import FURTHER, cases_for
 from instructor.solutions import solutions
 from workbook.exercises import DAYS, own_case
@@ -55,8 +56,8 @@ def test_the_predicted_slopes_are_what_a_simulation_finds(story, weights):
 def test_the_labels_of_the_controls_are_what_a_regression_finds():
     g = sketch(
         "city > app > alerts > spend > points, city > spend, app > spend, thrift > flyer > app, "
-        "thrift > spend, phone > app, gadgets > app, gadgets > forum, cooking > forum, "
-        "cooking > spend, household > spend"
+        "thrift > spend, phone > app, student > app, student > contest, parent > contest, "
+        "parent > spend, household > spend"
     )
     weights = dict.fromkeys(g.edges, 1.0)
     data = exact_data(list(nx.topological_sort(g)), weights, np.random.RandomState(0))
@@ -102,6 +103,14 @@ def test_the_hidden_arrow_flattens_the_slope():
         order = list(nx.topological_sort(nx.DiGraph(list(weights))))
         data = exact_data(order, weights, np.random.RandomState(0))
         assert slope(data, cause, effect) == pytest.approx(0, abs=1e-9)
+
+
+def test_the_default_test_of_a_graph_rules_on_the_drafts_as_the_linear_one_does():
+    for case in every_case("judge_drafts"):
+        drafts, data = case.args
+        for name, draft in drafts.items():
+            holds = all(r["implication_holds"] for r in check_dseparation_implications(data, draft))
+            assert holds == (case.key[name] != "rejected")
 
 
 @pytest.mark.parametrize("name", FURTHER)

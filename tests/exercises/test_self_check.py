@@ -82,10 +82,11 @@ def test_containers_and_numbers_of_any_kind_become_plain():
 def test_any_nonsense_gets_a_hint_and_no_traceback(name):
     exercise, rng = EXERCISES[name], random.Random(0)
     cases = exercise.own("ada") if exercise.own else exercise.examples()
-    keys = (
+    fields = (
         "direct indirect unmoved nodes arrows latent fee no_budget Amara Ben Chen Dev Elin stop "
         "extend cherry_pick att selection_bias city alerts new regular backwards controls effect"
-    ).split()
+    )
+    keys = fields.split()
     words = [*keys, "ad", "visits", "app", "spend", "coupon", "late", "zero", "impossible", ""]
     words += [node for arg in cases[0].args if hasattr(arg, "edges") for node in arg]
 

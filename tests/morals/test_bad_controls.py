@@ -22,7 +22,7 @@ def test_the_collider_flips_the_sign(lesson, seed):
 
 @pytest.mark.parametrize(
     ("rule", "gap"),
-    [("either is enough", -0.39), ("each triples the chance", 0), ("it takes both", 0.55)],
+    [("either counts", -0.39), ("each triples the chance", 0), ("it takes both", 0.55)],
 )
 def test_the_admission_rule_decides_how_smoking_looks(lesson, seed, rule, gap):
     town = lesson.town(lesson.ADMISSION[rule], seed)

@@ -43,3 +43,10 @@ def test_cards_estimate_is_matched_and_its_interval_holds_the_ols_one(lesson):
     assert found.value == approx(0.124164, abs=5e-7)
     assert found.first_stage_f == approx(15.77, abs=5e-3)
     assert found.ci_low < ols(*question).value < found.value
+
+
+def test_with_age_in_place_of_experience_cards_interval_reaches_zero(lesson):
+    men = lesson.college_study()
+    found = two_stage_least_squares(men, "educ", "lwage", lesson.WITH_AGE, instrument="nearc4")
+    assert found.ci_low < 0 < found.value < 0.124
+    assert found.first_stage_f == approx(10, abs=0.5)

@@ -38,8 +38,8 @@ def test_weighting_balances_every_control(lesson):
     assert balance["after"].abs().max() < 0.1 < balance["before"].abs().max()
 
 
-def test_thrice_age_leaves_a_gain_but_a_biased_estimate_can_look_sturdier(lesson):
-    study, age = lesson.with_squares(NHEFS), ["age", "age_squared"]
+def test_thrice_the_benchmark_leaves_a_gain_but_a_biased_estimate_can_look_sturdier(lesson):
+    study, age = lesson.with_squares(NHEFS), lesson.AGE_AND_HABIT
     smoking = sensitivity(study, *QUESTION, lesson.CONTROLS, benchmark=age, multiples=3)
     email = sensitivity(load_customers(), "email", "post_orders", ["is_loyalty", "pre_orders"])
     assert smoking.bounds[0].ci_low > 0

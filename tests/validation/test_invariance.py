@@ -49,4 +49,5 @@ def test_sharing_work_between_claims_changes_nothing(monkeypatch):
     df, g = sample(0)
     expected = pytest.approx(numbers(df, g, "flexible"), abs=1e-6)
     monkeypatch.setattr(flexible, "BATCH", 1)
+    monkeypatch.setattr(flexible, "SHELF", 1500)
     assert numbers(df, g, "flexible") == expected

@@ -126,7 +126,7 @@ def judge_plan(answer: Any, right: Any, cells: pl.DataFrame, plan: dict[str, flo
 
 LABELS = ["needed", "harmful", "sharpens", "blurs"]
 CONTROL_SEALS = {
-    "1cd2443f", "2bd03b9d", "2f5c65c5", "307090ca", "7f9e0d87", "a2d218ec", "e1825b00",
+    "119d78de", "2bd03b9d", "2f5c65c5", "307090ca", "7f9e0d87", "a2d218ec", "e1825b00",
 }  # fmt: skip
 CONTROL_HINTS = {
     "city": "Draw its arrows. With it left out, is any backdoor path open?",
@@ -135,7 +135,7 @@ CONTROL_HINTS = {
     "phone": "It is on no path to the outcome but through the treatment. What variation is left "
     "once it is held fixed?",
     "points": "What is it made from, and what does holding it fixed do to that?",
-    "forum": "Coming before the treatment does not make a control safe. Draw the hidden causes.",
+    "contest": "Coming before the treatment does not make a control safe. Draw the hidden causes.",
     "household": "No bias either way. But what happens to the noise in the outcome?",
 }
 
@@ -156,14 +156,14 @@ def judge_labels(answer: Any, names: list[str]) -> None:
 
 def shopping_examples() -> list[Case]:
     g = sketch(
-        "habit > app > spend, habit > basket > spend, gadgets > app, gadgets > forum, "
-        "cooking > forum, cooking > spend, app > alerts > spend"
+        "habit > app > spend, habit > basket > spend, youth > app, youth > club, "
+        "family > club, family > spend, app > alerts > spend"
     )
-    prices = {"habit": 9, "basket": 4, "gadgets": 5, "cooking": 7, "alerts": 1}
+    prices = {"habit": 9, "basket": 4, "youth": 5, "family": 7, "alerts": 1}
     return [
         Case((g, "app", "spend", prices, []), 4),
-        Case((g, "app", "spend", prices, ["forum"]), 9),
-        Case((g, "app", "spend", {"habit": 2, "alerts": 1}, ["forum"]), "impossible"),
+        Case((g, "app", "spend", prices, ["club"]), 9),
+        Case((g, "app", "spend", {"habit": 2, "alerts": 1}, ["club"]), "impossible"),
         Case((g, "app", "spend", prices, ["basket"]), 0),
     ]
 

@@ -30,7 +30,7 @@ STAGES = [
 ]
 HABITS = STAGES[2] + STAGES[3] + STAGES[4]
 
-TOLERANCE = 0.5  # dollars: far more than right methods differ by, less than any wrong set's bias
+TOLERANCE = 0.5  # dollars: far more than right methods differ by
 
 
 def tidy_id(student_id: object) -> str:
