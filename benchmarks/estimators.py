@@ -144,7 +144,10 @@ def run_peers(seeds: int, file: Path | None) -> dict:
     if kept.get("seeds") == seeds:
         return kept
     with warnings.catch_warnings(action="ignore"):
-        boosted, defaults = run(WITH_LIGHTGBM, list(WORLDS), seeds), run(AT_DEFAULTS, SLOW_WORLDS, 1)
+        boosted, defaults = (
+            run(WITH_LIGHTGBM, list(WORLDS), seeds),
+            run(AT_DEFAULTS, SLOW_WORLDS, 1),
+        )
     kept = {"seeds": seeds, "boosted": boosted, "defaults": defaults}
     if file:
         file.write_text(json.dumps(kept))
@@ -190,7 +193,9 @@ def show_times(results: pl.DataFrame, defaults: pl.DataFrame) -> None:
         name: [frame.filter(method=name)["seconds"].mean() for frame in frames.values()]
         for name in OURS | WITH_LIGHTGBM | AT_DEFAULTS
     }
-    show("CPU seconds for 5,000 rows. Peers have LightGBM, but in the last column.", [*frames], rows)
+    show(
+        "CPU seconds for 5,000 rows. Peers have LightGBM, but in the last column.", [*frames], rows
+    )
 
 
 def main() -> None:

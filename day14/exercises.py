@@ -45,7 +45,7 @@ check = self_check("day14", globals())
 
 
 # %%
-def knock_on_effects(g, node):
+def knock_on_effects(g: nx.DiGraph, node: str) -> dict[str, set[str]]:
     """A dict of three sets of nodes: "direct", "indirect" and "unmoved"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -78,7 +78,7 @@ check("knock_on_effects")
 
 
 # %%
-def delivery_dag():
+def delivery_dag() -> nx.DiGraph:
     """The graph, from make_dag."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -97,7 +97,7 @@ check("delivery_dag")
 
 
 # %%
-def unroll_loop(same_week, next_week, weeks):
+def unroll_loop(same_week: list[tuple], next_week: list[tuple], weeks: int) -> nx.DiGraph:
     """The graph, from make_dag."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -133,7 +133,7 @@ check("unroll_loop")
 
 
 # %%
-def predict_slopes():
+def predict_slopes() -> dict[str, tuple[str, str]]:
     """A dict with a pair of words for each of the six stories."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -167,7 +167,7 @@ check("predict_slopes")
 
 
 # %%
-def block_the_paths(g):
+def block_the_paths(g: nx.DiGraph) -> dict[str, set[str]]:
     """A dict with a set of nodes for each of "no_budget", "no_visits" and "surveyed"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -189,7 +189,7 @@ check("block_the_paths")
 
 
 # %%
-def claims_from_parents(g):
+def claims_from_parents(g: nx.DiGraph) -> list[tuple]:
     """A list of (node, other, parents)."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -214,7 +214,7 @@ check("claims_from_parents")
 
 
 # %%
-def judge_drafts(drafts, data):
+def judge_drafts(drafts: dict[str, nx.DiGraph], data: pl.DataFrame) -> dict[str, str]:
     """A dict with a ruling for each name."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -235,7 +235,7 @@ check("judge_drafts")
 
 
 # %%
-def reversible_arrows(g):
+def reversible_arrows(g: nx.DiGraph) -> list[tuple]:
     """The reversible arrows, as (cause, effect) pairs, the way they point in g."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -258,7 +258,7 @@ check("reversible_arrows")
 
 
 # %%
-def hide_the_arrow(weights, cause, effect):
+def hide_the_arrow(weights: dict[tuple, float], cause: str, effect: str) -> float:
     """The weight of the new arrow."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -283,7 +283,7 @@ check("hide_the_arrow")
 
 
 # %%
-def reply_to_marketing():
+def reply_to_marketing() -> str:
     """Your reply, as text."""
     return """
     Write your answer here.
@@ -313,7 +313,7 @@ if STUDENT_ID:
 
 
 # %%
-def find_missing_arrows(draft, data):
+def find_missing_arrows(draft: nx.DiGraph, data: pl.DataFrame) -> list[tuple]:
     """Two (cause, effect) pairs."""
     raise NotImplementedError  # replace this line with your answer
 

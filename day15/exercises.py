@@ -48,7 +48,7 @@ check = self_check("day15", globals())
 
 
 # %%
-def three_questions(table):
+def three_questions(table: pl.DataFrame) -> dict[str, float]:
     """A dict with a number for each of "stop", "extend" and "cherry_pick"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -69,7 +69,7 @@ check("three_questions")
 
 
 # %%
-def split_the_gap(table):
+def split_the_gap(table: pl.DataFrame) -> dict[str, float]:
     """A dict with a number for each of "att" and "selection_bias"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -93,7 +93,7 @@ check("split_the_gap")
 
 
 # %%
-def spend_under_plan(cells, plan):
+def spend_under_plan(cells: pl.DataFrame, plan: dict[str, float]) -> float | str:
     """The mean spend of all customers, or "impossible"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -128,7 +128,7 @@ check("spend_under_plan")
 
 
 # %%
-def sort_the_controls():
+def sort_the_controls() -> dict[str, str]:
     """A dict with a label for each of the seven columns."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -150,7 +150,9 @@ check("sort_the_controls")
 
 
 # %%
-def cheapest_controls(g, treatment, outcome, prices, filtered_on):
+def cheapest_controls(
+    g: nx.DiGraph, treatment: str, outcome: str, prices: dict[str, int], filtered_on: list[str]
+) -> set[str] | str:
     """The set of columns to buy, or "impossible"."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -172,7 +174,7 @@ check("cheapest_controls")
 
 
 # %%
-def fool_the_regression(sizes, effects):
+def fool_the_regression(sizes: dict[str, int], effects: dict[str, float]) -> dict[str, float]:
     """A dict with the share to email in each segment."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -198,7 +200,7 @@ check("fool_the_regression")
 
 
 # %%
-def effect_on_the_rest(data):
+def effect_on_the_rest(data: pl.DataFrame) -> float:
     """The average effect of the email on the customers who did not get it."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -220,7 +222,7 @@ check("effect_on_the_rest")
 
 
 # %%
-def value_of_targeting(test, cost):
+def value_of_targeting(test: pl.DataFrame, cost: float) -> float:
     """The rule's net gain per customer."""
     raise NotImplementedError  # replace this line with your answer
 
@@ -246,7 +248,7 @@ check("value_of_targeting")
 
 
 # %%
-def report_to_the_board():
+def report_to_the_board() -> str:
     """Your paragraph, as text."""
     return """
     Write your answer here.
@@ -276,7 +278,7 @@ if STUDENT_ID:
 
 
 # %%
-def run_your_study(draft, data):
+def run_your_study(draft: nx.DiGraph, data: pl.DataFrame) -> dict:
     """A dict: the node whose arrow is "backwards", your "controls", and the "effect"."""
     raise NotImplementedError  # replace this line with your answer
 

@@ -2,6 +2,7 @@
 
 python -m instructor.rebuild                   everything
 python -m instructor.rebuild day14.first_dag   some lessons, or a day
+python -m instructor.rebuild exercises         the blank exercises
 """
 
 import argparse
@@ -18,9 +19,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from causalkit.names import unknown
+from instructor.blanks import KERNEL, write_blanks
 from tests.lessons.course import LESSONS, ROOT, Lesson
-
-KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 def fingerprint(notebook: NotebookNode) -> str:
@@ -83,9 +83,9 @@ def main(arguments: list[str] | None = None) -> None:
         "python -m instructor.rebuild",
         description="Rebuild notebooks, figures, expected outputs and blank exercises.",
     )
-    parser.add_argument("only", nargs="*", help="days or lessons, such as day14.first_dag")
+    parser.add_argument("only", nargs="*", help="such as day14, day14.first_dag or exercises")
     only = parser.parse_args(arguments).only
-    known = {name for lesson in LESSONS for name in (lesson.day, str(lesson))}
+    known = {"exercises", *(name for lesson in LESSONS for name in (lesson.day, str(lesson)))}
     for name in sorted(set(only) - known):
         parser.error(str(unknown("lesson", name, known)))
     chosen = [lesson for lesson in LESSONS if not only or {lesson.day, str(lesson)} & set(only)]
@@ -99,6 +99,8 @@ def main(arguments: list[str] | None = None) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for lesson in pool.map(rebuild, chosen):
             print(f"Rebuilt {lesson}")
+    if (not only or "exercises" in only) and not write_blanks():
+        print("Rebuilt the blank exercises")
 
 
 if __name__ == "__main__":

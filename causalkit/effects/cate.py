@@ -15,7 +15,7 @@ from causalkit.effects.cate_model import CateModel
 from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
 from causalkit.effects.gaps import with_gaps
 from causalkit.effects.learners import Learner, Predictor, fit_effect, fit_outcome
-from causalkit.effects.positivity import check_overlap
+from causalkit.effects.positivity import check_extrapolation, check_overlap
 from causalkit.effects.study import Label, Study, is_binary, read_study
 from causalkit.names import Names
 
@@ -63,7 +63,9 @@ def t_learner(
     x, t, y = study.x, study.t, study.y
     y0, y1 = (fit_outcome(learner, x[t == arm], y[t == arm], seed) for arm in (0, 1))
     scores = partial(ate_scores, study, e, learner, seed)
-    return CateModel("t_learner", study, data, partial(_difference, y1, y0), scores)
+    model = CateModel("t_learner", study, data, partial(_difference, y1, y0), scores)
+    check_extrapolation(study, with_gaps(study, e), model.effects)
+    return model
 
 
 def dr_learner(
@@ -92,7 +94,7 @@ def dr_learner(
     scores, weights = ate_scores(study, e, learner, seed)
     precision = (abs(weights) - 1) / weights**2  # e (1 - e), for the calibrated e
     effect = fit_effect(effect_learner, study.x, scores, precision, seed)
-    return CateModel("dr_learner", study, data, effect, partial(tuple, (scores, weights)))
+    return CateModel("dr_learner", study, data, effect, partial(_as_found, scores, weights))
 
 
 def r_learner(
@@ -149,6 +151,11 @@ def _prepare(
     e = expected_treatment(study, treatment_learner, seed)
     check_overlap(study, with_gaps(study, e), "CATE")
     return study, e
+
+
+def _as_found(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Not a lambda, so that a fitted model can be pickled."""
+    return scores, weights
 
 
 def _difference(first: Predictor, second: Predictor, x: np.ndarray) -> np.ndarray:

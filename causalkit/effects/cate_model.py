@@ -82,7 +82,8 @@ class CateModel:
         if smaller_arm.min() < SMALLEST_GROUP_ARM:
             raise ValueError(
                 f"The group {labels[smaller_arm.argmin()]!r} of {name!r} has under "
-                f"{SMALLEST_GROUP_ARM} rows in one arm; merge small groups, or cut a number into bands."
+                f"{SMALLEST_GROUP_ARM} rows in one arm; merge small groups, or cut a number into "
+                "bands."
             )
         return labels, group
 

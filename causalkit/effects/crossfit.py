@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from causalkit.effects.learners import Learner, fit_arms, fit_outcome, fit_treatment, has_two_values
-from causalkit.effects.study import Study
+from causalkit.effects.learners import Learner, fit_arms, fit_outcome, fit_treatment
+from causalkit.effects.study import Study, has_two_values
 from causalkit.progress import progress
 
 SMALLEST_ARM = 20
@@ -21,7 +21,7 @@ WORTH_THE_CORES = 100_000  # rows times columns
 def cross_fit(
     study: Study, predict: Callable[[np.ndarray, np.ndarray], np.ndarray], seed: int, label: str
 ) -> np.ndarray:
-    """Call `predict(training rows, held-out rows)` for each fold, and put the rows back in order."""
+    """Call `predict(training rows, held-out rows)` for each fold; rows come back in order."""
     from joblib import Parallel, delayed
 
     from causalkit.learner.fitted import one_thread

@@ -8,7 +8,7 @@ from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.gaps import with_gaps
 from causalkit.effects.learners import Learner
 from causalkit.effects.positivity import check_variation
-from causalkit.effects.study import Label, read_study
+from causalkit.effects.study import Label, has_two_values, read_study
 from causalkit.names import Names
 
 
@@ -47,12 +47,15 @@ def double_ml(
         smallest_arm=SMALLEST_ARM,
     )
     expected = expected_treatment(study, treatment_learner, seed)
-    check_variation(study, with_gaps(study, expected) if study.binary else expected)
+    check_variation(study, expected)
+    if has_two_values(study.t):  # a smooth model can miss a sharp rule
+        low, span = study.t.min(), np.ptp(study.t)
+        check_variation(study, low + span * with_gaps(study, (expected - low) / span))
     t_left = study.t - expected
     y_left = study.y - expected_outcome(study, learner, seed)
 
     weights = t_left / (t_left @ t_left)
     slope = weights @ y_left
-    std_error = np.linalg.norm(weights * (y_left - slope * t_left))
+    std_error = float(np.linalg.norm(weights * (y_left - slope * t_left)))
     df = degrees_of_freedom(weights)
     return estimate_of(study, slope, std_error, "Variance-weighted effect", "double_ml", df)

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from causalkit.effects.study import has_two_values
+
 Learner = Any  # a scikit-learn regressor or classifier; None stands for the default
 Predictor = Callable[[np.ndarray], np.ndarray]  # from controls to the target's expected value
 
@@ -50,11 +52,6 @@ def fit_effect(
     if learner is None:
         return fit_regression(x, target, weight, thorough=True)
     return _fit_given(learner, x, target, seed, weight / weight.mean())
-
-
-def has_two_values(values: np.ndarray) -> bool:
-    low, high = values.min(), values.max()
-    return bool(low < high and np.all((values == low) | (values == high)))
 
 
 def _fit_given(

@@ -39,14 +39,18 @@ def target_rows(study: Study, estimand: str) -> np.ndarray:
     return study.t == 1 if check_estimand(estimand) == "ATT" else np.ones(study.n, dtype=bool)
 
 
+def lacks_counterparts(t: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows lack treated counterparts, and which lack untreated ones."""
+    return e < RARE * t.mean(), 1 - e < RARE * (1 - t.mean())
+
+
 def share_without_counterparts(t: np.ndarray, e: np.ndarray) -> dict[str, float]:
     """For each estimand, the share of its population that the other arm has nobody to match.
 
     >>> share_without_counterparts(np.array([0, 0, 1, 1]), np.array([0.001, 0.5, 0.5, 0.5]))
     {'ATE': 0.25, 'ATT': 0.0}
     """
-    never_treated = e < RARE * t.mean()
-    always_treated = 1 - e < RARE * (1 - t.mean())
+    never_treated, always_treated = lacks_counterparts(t, e)
     return {
         "ATE": float(np.mean(never_treated | always_treated)),
         "ATT": float(np.mean(always_treated[t == 1])),
@@ -85,6 +89,28 @@ def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
         f"{' or '.join(options)}.",
         supported,
     )
+
+
+def check_extrapolation(study: Study, e: np.ndarray, effects: np.ndarray) -> None:
+    """Refuse per-row effects whose mean is moved by the few rows that the rule lets through.
+
+    A model of one arm can only guess at a kind of row that the arm does not have.
+    """
+    t = study.t
+    alone = np.logical_or(*lacks_counterparts(t, e))
+    for name in study.encoding.levels:
+        if study.columns[name].levels or has_two_values(study.columns[name].values):
+            level = np.unique(study.columns[name].values, return_inverse=True)[1]
+            alone |= (np.bincount(level, t) * np.bincount(level, 1 - t) == 0)[level]
+    if alone.all() or not alone.any():
+        return
+    std_error = np.sqrt(sum(study.y[~alone].var() / np.sum(t == arm) for arm in (0, 1)))
+    if abs(effects.mean() - effects[~alone].mean()) > std_error:
+        raise OverlapError(
+            f"{alone.sum():,} rows have no overlap in {study.treatment!r}, and the guesses at "
+            "their effects move the mean by more than a standard error; use r_learner or "
+            "dr_learner, or leave those rows out."
+        )
 
 
 def check_variation(study: Study, expected: np.ndarray) -> None:

@@ -114,7 +114,8 @@ def is_binary(values: np.ndarray) -> bool:
 
 
 def has_two_values(values: np.ndarray) -> bool:
-    return bool(np.all((values == values.min()) | (values == values.max())))
+    low, high = values.min(), values.max()
+    return bool(low < high and np.all((values == low) | (values == high)))
 
 
 def _check_roles(roles: dict[str, str], adjust: Names) -> list[str]:

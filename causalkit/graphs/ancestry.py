@@ -4,7 +4,7 @@
 proves that there is no cycle; any other graph gets a depth-first search.
 """
 
-from collections.abc import Collection, Container, Iterable, Reversible
+from collections.abc import Collection, Container, Iterable, Iterator, Reversible
 from itertools import compress
 
 import networkx as nx
@@ -70,7 +70,8 @@ def _search(g: nx.DiGraph, nodes: Iterable[str]) -> dict[str, None]:
     """The nodes and their ancestors, causes first. To meet a node on the trail is a cycle."""
     parents = g._pred
     done: dict[str, None] = {}
-    trail = {}  # from an effect up through its causes, each with the nodes still to try after it
+    # From an effect up through its causes, each with the nodes still to try after it.
+    trail: dict[str, Iterator[str]] = {}
     rest = iter(nodes)
     while True:
         for node in rest:

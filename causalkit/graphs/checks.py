@@ -53,7 +53,7 @@ def check_question(
     check_directed(g)
     # The usual inputs, nothing or a set of nodes, need no conversion.
     if z is None:
-        given = set()
+        given: set[str] = set()
     else:
         given = z if type(z) is set and g._node.keys() >= z else set(check_nodes(g, z))
     _check_end(g, "treatment", treatment, given, latent_ok)

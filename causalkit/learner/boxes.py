@@ -121,7 +121,7 @@ def _leading(promise: np.ndarray, parents: list[Box], factors: list[Factor]) -> 
     depths = np.array([len(parent) for parent in parents])
     needs_step = [not parent or any(not factor.side for factor in parent) for parent in parents]
     promise = promise * ~np.outer(needs_step, [not factor.side for factor in factors])
-    tries = []
+    tries: list[Box] = []
     for depth in np.unique(depths):
         scores = promise * (depths == depth)[:, None]
         i, k = divmod(best(scores), len(factors))

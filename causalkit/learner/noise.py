@@ -6,7 +6,6 @@ import numpy as np
 
 from causalkit.learner.model import Leftover, Rows
 
-import os;PW=float(os.environ.get("PW",2))
 VARIANCE_FLOOR = 0.15  # as a share of the mean; it allows for errors in the noise model
 OUTLIER = 4.0  # standard deviations
 
@@ -29,7 +28,7 @@ def calmed(data: Rows, rest: Leftover) -> Rows:
     limit = max(OUTLIER * np.sqrt(rest.noise), np.sort(size)[-1 - few])
     if size.max() <= limit:
         return data
-    return _reweighted(data, (limit / np.maximum(size, limit)) ** PW)
+    return _reweighted(data, (limit / np.maximum(size, limit)) ** 2)
 
 
 def _reweighted(data: Rows, factor: np.ndarray) -> Rows:

@@ -95,5 +95,5 @@ def _features(columns: np.ndarray, blend: np.ndarray, centre: float, z: np.ndarr
 
 
 def _price(blend: np.ndarray, d: int) -> float:
-    used = np.count_nonzero(blend)
+    used = int(np.count_nonzero(blend))
     return 1 + used * (1.5 + np.log(d / max(used, 1)))

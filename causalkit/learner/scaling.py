@@ -45,7 +45,8 @@ class Scaling:
 
 def find_scaling(X: np.ndarray) -> Scaling:
     """A scale for each column that varies, and a second for each lopsided one."""
-    scales, flags = [], {}
+    scales: list[Scale] = []
+    flags = {}
     for column, x in enumerate(X.T):
         values, counts = np.unique(x, return_counts=True)
         if len(values) == 2:

@@ -45,7 +45,7 @@ check = self_check("day14", globals())
 
 
 # %%
-def knock_on_effects(g, node):
+def knock_on_effects(g: nx.DiGraph, node: str) -> dict[str, set[str]]:
     """A dict of three sets of nodes: "direct", "indirect" and "unmoved"."""
     dashboards = observed(g) - {node}
     children, downstream = set(g.successors(node)), nx.descendants(g, node)
@@ -84,7 +84,7 @@ check("knock_on_effects")
 
 
 # %%
-def delivery_dag():
+def delivery_dag() -> nx.DiGraph:
     """The graph, from make_dag."""
     causes = {
         "express": ["rural", "impatience"],
@@ -110,7 +110,7 @@ check("delivery_dag")
 
 
 # %%
-def unroll_loop(same_week, next_week, weeks):
+def unroll_loop(same_week: list[tuple], next_week: list[tuple], weeks: int) -> nx.DiGraph:
     """The graph, from make_dag."""
     calendar = range(1, weeks + 1)
     names = sorted({name for pair in [*same_week, *next_week] for name in pair})
@@ -150,7 +150,7 @@ check("unroll_loop")
 
 
 # %%
-def predict_slopes():
+def predict_slopes() -> dict[str, tuple[str, str]]:
     """A dict with a pair of words for each of the six stories."""
     return {
         "fee": ("positive", "zero"),
@@ -191,7 +191,7 @@ check("predict_slopes")
 
 
 # %%
-def block_the_paths(g):
+def block_the_paths(g: nx.DiGraph) -> dict[str, set[str]]:
     """A dict with a set of nodes for each of "no_budget", "no_visits" and "surveyed"."""
     return {
         "no_budget": {"visits", "stock", "supplier"},
@@ -217,7 +217,7 @@ check("block_the_paths")
 
 
 # %%
-def claims_from_parents(g):
+def claims_from_parents(g: nx.DiGraph) -> list[tuple]:
     """A list of (node, other, parents)."""
     testable = []
     for node in sorted(observed(g)):
@@ -248,7 +248,7 @@ check("claims_from_parents")
 
 
 # %%
-def judge_drafts(drafts, data):
+def judge_drafts(drafts: dict[str, nx.DiGraph], data: pl.DataFrame) -> dict[str, str]:
     """A dict with a ruling for each name."""
     rulings = {}
     for name, draft in drafts.items():
@@ -277,7 +277,7 @@ check("judge_drafts")
 
 
 # %%
-def reversible_arrows(g):
+def reversible_arrows(g: nx.DiGraph) -> list[tuple]:
     """The reversible arrows, as (cause, effect) pairs, the way they point in g."""
     # Chickering (1995): the two ends must have the same parents, apart from the arrow itself.
     return [(a, b) for a, b in g.edges if set(g.predecessors(b)) == {a, *g.predecessors(a)}]
@@ -301,10 +301,10 @@ check("reversible_arrows")
 
 
 # %%
-def hide_the_arrow(weights, cause, effect):
+def hide_the_arrow(weights: dict[tuple, float], cause: str, effect: str) -> float:
     """The weight of the new arrow."""
     routes = nx.all_simple_edge_paths(make_dag(list(weights)), cause, effect)
-    return -sum(np.prod([weights[arrow] for arrow in route]) for route in routes)
+    return -float(sum(np.prod([weights[arrow] for arrow in route]) for route in routes))
 
 
 check("hide_the_arrow")
@@ -327,7 +327,7 @@ check("hide_the_arrow")
 
 
 # %%
-def reply_to_marketing():
+def reply_to_marketing() -> str:
     """Your reply, as text."""
     return """
     The test could have contradicted your graph, and it did not. That is all it shows. With 300
@@ -369,16 +369,16 @@ if STUDENT_ID:
 
 
 # %%
-def find_missing_arrows(draft, data):
+def find_missing_arrows(draft: nx.DiGraph, data: pl.DataFrame) -> list[tuple]:
     """Two (cause, effect) pairs."""
     # Given everything earlier, a node depends only on its parents.
-    sizes = {}
+    sizes: dict[tuple, float] = {}
     for position, later in enumerate(data.columns[1:], 1):
         earlier = data.columns[:position]
         design = np.column_stack([data[earlier].to_numpy(), np.ones(data.height)])
         slopes = np.linalg.lstsq(design, data[later].to_numpy())[0][:-1]
         sizes |= {(name, later): abs(b) for name, b in zip(earlier, slopes, strict=True)}
-    return sorted(sizes.keys() - set(draft.edges), key=sizes.get)[-2:]
+    return sorted(sizes.keys() - set(draft.edges), key=lambda arrow: sizes[arrow])[-2:]
 
 
 check("find_missing_arrows")

@@ -48,7 +48,7 @@ check = self_check("day15", globals())
 
 
 # %%
-def three_questions(table):
+def three_questions(table: pl.DataFrame) -> dict[str, float]:
     """A dict with a number for each of "stop", "extend" and "cherry_pick"."""
     never, always = table["y0"].to_numpy(), table["y1"].to_numpy()
     happened = np.where(table["email"].to_numpy() == 1, always, never).sum()
@@ -75,11 +75,11 @@ check("three_questions")
 
 
 # %%
-def split_the_gap(table):
+def split_the_gap(table: pl.DataFrame) -> dict[str, float]:
     """A dict with a number for each of "att" and "selection_bias"."""
-    emailed = table.filter(email=1)["orders"].mean()
-    stand_ins = table.filter(on_list=1, email=0)["orders"].mean()
-    unemailed = table.filter(email=0)["orders"].mean()
+    emailed = table.filter(email=1)["orders"].to_numpy().mean()
+    stand_ins = table.filter(on_list=1, email=0)["orders"].to_numpy().mean()
+    unemailed = table.filter(email=0)["orders"].to_numpy().mean()
     return {"att": emailed - stand_ins, "selection_bias": stand_ins - unemailed}
 
 
@@ -102,17 +102,17 @@ check("split_the_gap")
 
 
 # %%
-def spend_under_plan(cells, plan):
+def spend_under_plan(cells: pl.DataFrame, plan: dict[str, float]) -> float | str:
     """The mean spend of all customers, or "impossible"."""
-    dollars = 0
+    dollars = 0.0
     for segment, share in plan.items():
         rows = cells.filter(segment=segment)
         spend_by_arm = dict(zip(rows["coupon"], rows["spend"], strict=True))
         for arm, chance in [(1, share), (0, 1 - share)]:
             if chance > 0 and arm not in spend_by_arm:
                 return "impossible"
-            dollars += rows["customers"].sum() * chance * spend_by_arm.get(arm, 0)
-    return dollars / cells["customers"].sum()
+            dollars += sum(rows["customers"]) * chance * spend_by_arm.get(arm, 0)
+    return dollars / sum(cells["customers"])
 
 
 check("spend_under_plan")
@@ -145,7 +145,7 @@ check("spend_under_plan")
 
 
 # %%
-def sort_the_controls():
+def sort_the_controls() -> dict[str, str]:
     """A dict with a label for each of the seven columns."""
     return {
         "city": "needed",
@@ -175,7 +175,9 @@ check("sort_the_controls")
 
 
 # %%
-def cheapest_controls(g, treatment, outcome, prices, filtered_on):
+def cheapest_controls(
+    g: nx.DiGraph, treatment: str, outcome: str, prices: dict[str, int], filtered_on: list[str]
+) -> set[str] | str:
     """The set of columns to buy, or "impossible"."""
     baskets = [z for size in range(len(prices) + 1) for z in itertools.combinations(prices, size)]
     for basket in sorted(baskets, key=lambda z: sum(prices[column] for column in z)):
@@ -201,7 +203,7 @@ check("cheapest_controls")
 
 
 # %%
-def fool_the_regression(sizes, effects):
+def fool_the_regression(sizes: dict[str, int], effects: dict[str, float]) -> dict[str, float]:
     """A dict with the share to email in each segment."""
     # OLS weights a segment by size * share * (1 - share): most at a half, least at the ends.
     overall = sum(sizes[segment] * effects[segment] for segment in sizes)
@@ -229,12 +231,12 @@ check("fool_the_regression")
 
 
 # %%
-def effect_on_the_rest(data):
+def effect_on_the_rest(data: pl.DataFrame) -> float:
     """The average effect of the email on the customers who did not get it."""
     emailed, rest = data.filter(email=1), data.filter(email=0)
     stands_for = (1 - emailed["propensity"]) / emailed["propensity"]
     mistake = np.average(emailed["orders"] - emailed["forecast"], weights=stands_for)
-    return rest["forecast"].mean() + mistake - rest["orders"].mean()
+    return mistake + (rest["forecast"] - rest["orders"]).to_numpy().mean()
 
 
 check("effect_on_the_rest")
@@ -254,10 +256,11 @@ check("effect_on_the_rest")
 
 
 # %%
-def value_of_targeting(test, cost):
+def value_of_targeting(test: pl.DataFrame, cost: float) -> float:
     """The rule's net gain per customer."""
     chosen = test.filter(pl.col("predicted") > cost)
-    lift = chosen.filter(email=1)["spend"].mean() - chosen.filter(email=0)["spend"].mean()
+    passed_over, mailed = (chosen.filter(email=arm)["spend"].to_numpy() for arm in (0, 1))
+    lift = mailed.mean() - passed_over.mean()
     return (lift - cost) * chosen.height / test.height
 
 
@@ -282,7 +285,7 @@ check("value_of_targeting")
 
 
 # %%
-def report_to_the_board():
+def report_to_the_board() -> str:
     """Your paragraph, as text."""
     return """
     What we found: among customers of the same age and region who took equally many deliveries,
@@ -329,7 +332,7 @@ if STUDENT_ID:
 
 
 # %%
-def run_your_study(draft, data):
+def run_your_study(draft: nx.DiGraph, data: pl.DataFrame) -> dict:
     """A dict: the node whose arrow is "backwards", your "controls", and the "effect"."""
     for suspect in sorted(draft.predecessors("coupon")):
         repaired = make_dag(
@@ -340,6 +343,7 @@ def run_your_study(draft, data):
             controls = minimal_adjustment_sets(repaired, "coupon", "spend")[0]
             estimate = g_formula(data, "coupon", "spend", controls)
             return {"backwards": suspect, "controls": controls, "effect": estimate.value}
+    raise ValueError("No single reversal repairs the draft.")
 
 
 check("run_your_study")

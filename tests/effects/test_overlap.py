@@ -4,8 +4,19 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from sklearn.linear_model import LinearRegression
 
-from causalkit.effects import OverlapError, aipw, double_ml, g_formula, ipw, ols, overlap
+from causalkit.effects import (
+    OverlapError,
+    aipw,
+    double_ml,
+    g_formula,
+    ipw,
+    ols,
+    overlap,
+    r_learner,
+    t_learner,
+)
 from causalkit.effects.positivity import supported_estimands
 from tests.effects.helpers import ADJUSTING, CONTROLS, assigned_by, numbers, sample
 
@@ -169,3 +180,27 @@ def test_the_summary_and_picture_survive_no_overlap_and_no_controls(adjust, tmp_
     assert (tmp_path / "new" / "overlap.png").stat().st_size > 1000
     assert ("neither" in figure.get_suptitle()) == bool(adjust)
     assert figure.get_suptitle() in str(result)
+
+
+@pytest.mark.parametrize("share", [0.005, 0.02])
+def test_the_t_learner_does_not_pass_off_a_one_armed_level_as_an_effect(share):
+    data = assigned_by(lambda a, b: 0.5, n=2000)
+    staff = pl.Series("staff", np.arange(2000) < share * 2000)
+    data = data.with_columns(staff, t=pl.max_horizontal("t", staff))
+    data = data.with_columns(y=pl.col("y") + 100 * staff.cast(int))
+    with pytest.raises(OverlapError, match=f"{staff.sum()} rows have no overlap"):
+        t_learner(data, "t", "y", ["a", "staff"])
+    assert r_learner(data, "t", "y", ["a", "staff"]).effects == approx(2, abs=0.3)
+
+
+def test_a_one_armed_level_that_is_like_the_rest_does_not_stop_the_t_learner():
+    staff = pl.Series("staff", np.arange(1000) < 5)
+    data = assigned_by(lambda a, b: 0.5).with_columns(staff, t=pl.max_horizontal("t", staff))
+    model = t_learner(data, "t", "y", ["a", "staff"])
+    assert model.effects.mean() == approx(2, abs=0.2)
+
+
+def test_a_sharp_rule_is_found_however_the_two_arms_are_numbered():
+    data = assigned_by(lambda a, b: abs(a) > 1).with_columns(t=pl.col("t") + 1)
+    with pytest.raises(OverlapError, match="all but fixed"):
+        double_ml(data, "t", "y", "a", treatment_learner=LinearRegression())

@@ -161,7 +161,7 @@ def _draw_arrow(ax: Axes, line: np.ndarray, is_open: bool, from_latent: bool, zo
     back = HEAD * (shaft[-1] - tip) / np.linalg.norm(shaft[-1] - tip)
     side = (0.45 if is_open else 0.36) * np.array([-back[1], back[0]])
     style: dict[str, Any] = {"color": colour, "zorder": 2.5 if is_open else 2}
-    dashes = DASHES if from_latent else "solid"
+    dashes: Any = DASHES if from_latent else "solid"
     width = zoom * (2.2 if is_open else 1.2)
     ax.add_line(Line2D(shaft[:, 0], shaft[:, 1], linewidth=width, linestyle=dashes, **style))
     ax.add_artist(Polygon([tip, tip + back + side, tip + back - side], linewidth=0, **style))
