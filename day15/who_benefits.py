@@ -337,7 +337,6 @@ print(f"  casual less new: {casual.value - new.value:.1f}, give or take {margin:
 # and then new ones, for as long as the gain is worth the cost. To compare two segments, give the
 # *difference* an interval; overlapping intervals do not show that they are alike.
 #
-#
 # Choose the groups before you look at the results, from features that were settled before the
 # treatment. Search through enough groups and one will stand out by luck, as in the many tests of
 # 14.5.

@@ -15,7 +15,7 @@ from causalkit.effects.cate_model import CateModel
 from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
 from causalkit.effects.gaps import with_gaps
 from causalkit.effects.learners import Learner, Predictor, fit_effect, fit_outcome
-from causalkit.effects.positivity import check_extrapolation, check_overlap
+from causalkit.effects.positivity import check_overlap, comparable_rows
 from causalkit.effects.study import Label, Study, is_binary, read_study
 from causalkit.names import Names
 
@@ -57,15 +57,13 @@ def t_learner(
     >>> t_learner(_example(), "t", "y", "z").predict(_example()[:2]).round()
     array([1., 3.])
     """
-    study, e = _prepare(
+    study, e, useful = _prepare(
         data, treatment, outcome, adjust, treated, drop_missing, treatment_learner, seed
     )
-    x, t, y = study.x, study.t, study.y
+    x, t, y = study.x[useful], study.t[useful], study.y[useful]
     y0, y1 = (fit_outcome(learner, x[t == arm], y[t == arm], seed) for arm in (0, 1))
     scores = partial(ate_scores, study, e, learner, seed)
-    model = CateModel("t_learner", study, data, partial(_difference, y1, y0), scores)
-    check_extrapolation(study, with_gaps(study, e), model.effects)
-    return model
+    return CateModel("t_learner", study, data, partial(_difference, y1, y0), scores)
 
 
 def dr_learner(
@@ -88,12 +86,12 @@ def dr_learner(
     >>> dr_learner(_example(), "t", "y", "z").predict(_example()[:2]).round()
     array([1., 3.])
     """
-    study, e = _prepare(
+    study, e, useful = _prepare(
         data, treatment, outcome, adjust, treated, drop_missing, treatment_learner, seed
     )
     scores, weights = ate_scores(study, e, learner, seed)
     precision = (abs(weights) - 1) / weights**2  # e (1 - e), for the calibrated e
-    effect = fit_effect(effect_learner, study.x, scores, precision, seed)
+    effect = fit_effect(effect_learner, study.x, scores, useful * precision, seed)
     return CateModel("dr_learner", study, data, effect, partial(_as_found, scores, weights))
 
 
@@ -118,13 +116,13 @@ def r_learner(
     >>> r_learner(_example(), "t", "y", "z").predict(_example()[:2]).round()
     array([1., 3.])
     """
-    study, e = _prepare(
+    study, e, useful = _prepare(
         data, treatment, outcome, adjust, treated, drop_missing, treatment_learner, seed
     )
     t_left = study.t - e
     y_left = study.y - expected_outcome(study, learner, seed)
     ratio = np.divide(y_left, t_left, out=np.zeros(study.n), where=t_left != 0)
-    effect = fit_effect(effect_learner, study.x, ratio, t_left**2, seed)
+    effect = fit_effect(effect_learner, study.x, ratio, useful * t_left**2, seed)
     return CateModel("r_learner", study, data, effect, partial(ate_scores, study, e, learner, seed))
 
 
@@ -137,8 +135,8 @@ def _prepare(
     drop_missing: bool,
     treatment_learner: Learner,
     seed: int,
-) -> tuple[Study, np.ndarray]:
-    """The checked arrays and the propensity scores, if the arms overlap everywhere."""
+) -> tuple[Study, np.ndarray, np.ndarray]:
+    """The checked arrays, the propensity scores, and the rows to learn effects from."""
     study = read_study(
         data,
         treatment,
@@ -149,8 +147,9 @@ def _prepare(
         smallest_arm=SMALLEST_ARM,
     )
     e = expected_treatment(study, treatment_learner, seed)
-    check_overlap(study, with_gaps(study, e), "CATE")
-    return study, e
+    marked = with_gaps(study, e)
+    check_overlap(study, marked, "CATE")
+    return study, e, comparable_rows(study, marked)
 
 
 def _as_found(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -91,36 +91,27 @@ def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
     )
 
 
-def check_extrapolation(study: Study, e: np.ndarray, effects: np.ndarray) -> None:
-    """Refuse per-row effects whose mean is moved by the few rows that the rule lets through.
+def comparable_rows(study: Study, e: np.ndarray) -> np.ndarray:
+    """The rows that say something about an effect: they have counterparts, at each level too.
 
-    A model of one arm can only guess at a kind of row that the arm does not have.
+    The rule lets a few others through. A model of per-row effects must not learn from those, or
+    whatever is unusual about them would pass for their effect.
     """
     t = study.t
-    alone = np.logical_or(*lacks_counterparts(t, e))
+    rows = ~np.logical_or(*lacks_counterparts(t, e))
     for name in study.encoding.levels:
         if study.columns[name].levels or has_two_values(study.columns[name].values):
             level = np.unique(study.columns[name].values, return_inverse=True)[1]
-            alone |= (np.bincount(level, t) * np.bincount(level, 1 - t) == 0)[level]
-    if alone.all() or not alone.any():
-        return
-    std_error = np.sqrt(sum(study.y[~alone].var() / np.sum(t == arm) for arm in (0, 1)))
-    if abs(effects.mean() - effects[~alone].mean()) > std_error:
-        raise OverlapError(
-            f"{alone.sum():,} rows have no overlap in {study.treatment!r}, and the guesses at "
-            "their effects move the mean by more than a standard error; use r_learner or "
-            "dr_learner, or leave those rows out."
-        )
+            rows &= (np.bincount(level, t) * np.bincount(level, 1 - t) > 0)[level]
+    if not 0 < t[rows].sum() < rows.sum():
+        raise _no_overlap(study)
+    return rows
 
 
 def check_variation(study: Study, expected: np.ndarray) -> None:
     """Refuse where the controls all but fix the treatment. `expected` is E[t | controls]."""
     if _all_but_fixed(study.t, expected):
-        raise OverlapError(
-            f"There is no overlap: the treatment {study.treatment!r} is all but fixed by "
-            f"{listing(study.encoding.levels)}, so adjusting supports no estimand; leave out "
-            "any control that is not a confounder, or use an instrument or a discontinuity."
-        )
+        raise _no_overlap(study)
 
 
 def trim_study(study: Study, e: np.ndarray, trim: float, smallest_arm: int = 2) -> Study:
@@ -141,6 +132,14 @@ def trim_study(study: Study, e: np.ndarray, trim: float, smallest_arm: int = 2) 
         )
     outside = f"with a propensity outside {trim:g} to {1 - trim:g}"
     return study.subset(keep, f"trimmed {np.sum(~keep):,} of {study.n:,} rows {outside}")
+
+
+def _no_overlap(study: Study) -> OverlapError:
+    return OverlapError(
+        f"There is no overlap: the treatment {study.treatment!r} is all but fixed by "
+        f"{listing(study.encoding.levels)}, so adjusting supports no estimand; leave out "
+        "any control that is not a confounder, or use an instrument or a discontinuity."
+    )
 
 
 def _all_but_fixed(t: np.ndarray, expected: np.ndarray) -> bool:

@@ -14,11 +14,9 @@ from causalkit.effects import (
     ipw,
     ols,
     overlap,
-    r_learner,
-    t_learner,
 )
 from causalkit.effects.positivity import supported_estimands
-from tests.effects.helpers import ADJUSTING, CONTROLS, assigned_by, numbers, sample
+from tests.effects.helpers import ADJUSTING, CATE, CONTROLS, assigned_by, numbers, sample
 
 BOTH = ["a", "b"]
 
@@ -182,22 +180,15 @@ def test_the_summary_and_picture_survive_no_overlap_and_no_controls(adjust, tmp_
     assert figure.get_suptitle() in str(result)
 
 
-@pytest.mark.parametrize("share", [0.005, 0.02])
-def test_the_t_learner_does_not_pass_off_a_one_armed_level_as_an_effect(share):
-    data = assigned_by(lambda a, b: 0.5, n=2000)
-    staff = pl.Series("staff", np.arange(2000) < share * 2000)
-    data = data.with_columns(staff, t=pl.max_horizontal("t", staff))
+@pytest.mark.parametrize("rows", [1, 10, 40])
+@pytest.mark.parametrize("method", CATE)
+def test_a_level_that_only_one_arm_has_does_not_pass_for_an_effect(method, rows):
+    staff = pl.Series("staff", np.arange(2000) < rows)
+    data = assigned_by(lambda a, b: 0.5, n=2000).with_columns(
+        staff, t=pl.max_horizontal("t", staff)
+    )
     data = data.with_columns(y=pl.col("y") + 100 * staff.cast(int))
-    with pytest.raises(OverlapError, match=f"{staff.sum()} rows have no overlap"):
-        t_learner(data, "t", "y", ["a", "staff"])
-    assert r_learner(data, "t", "y", ["a", "staff"]).effects == approx(2, abs=0.3)
-
-
-def test_a_one_armed_level_that_is_like_the_rest_does_not_stop_the_t_learner():
-    staff = pl.Series("staff", np.arange(1000) < 5)
-    data = assigned_by(lambda a, b: 0.5).with_columns(staff, t=pl.max_horizontal("t", staff))
-    model = t_learner(data, "t", "y", ["a", "staff"])
-    assert model.effects.mean() == approx(2, abs=0.2)
+    assert method(data, "t", "y", ["a", "staff"]).effects == approx(2, abs=0.3)
 
 
 def test_a_sharp_rule_is_found_however_the_two_arms_are_numbered():
