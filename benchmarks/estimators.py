@@ -1,18 +1,15 @@
 """Accuracy and CPU time of the cross-fitted estimators, beside EconML and DoubleML.
 
-    python -m benchmarks.estimators [--seeds 15] [--peers-file FILE]
+    python -m benchmarks.estimators [--seeds 15]
 
-It needs econml, doubleml and lightgbm, and about twenty minutes. Set OMP_NUM_THREADS=1, so that
-idle threads do not count as CPU time. With --peers-file the peers' results are kept for next time.
+Set OMP_NUM_THREADS=1, so that idle threads do not count as CPU time.
 """
 
 import argparse
-import json
 import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -139,21 +136,6 @@ def run(methods: dict[str, Method], worlds: list[str], seeds: int) -> list[dict]
     return results
 
 
-def run_peers(seeds: int, file: Path | None) -> dict:
-    kept = json.loads(file.read_text()) if file and file.exists() else {}
-    if kept.get("seeds") == seeds:
-        return kept
-    with warnings.catch_warnings(action="ignore"):
-        boosted, defaults = (
-            run(WITH_LIGHTGBM, list(WORLDS), seeds),
-            run(AT_DEFAULTS, SLOW_WORLDS, 1),
-        )
-    kept = {"seeds": seeds, "boosted": boosted, "defaults": defaults}
-    if file:
-        file.write_text(json.dumps(kept))
-    return kept
-
-
 def by_world(results: pl.DataFrame, methods: list[str], summary: Callable) -> dict[str, np.ndarray]:
     def errors(method: str, world: str) -> np.ndarray:
         return results.filter(method=method, world=world)["error"].to_numpy()
@@ -201,12 +183,11 @@ def show_times(results: pl.DataFrame, defaults: pl.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=15)
-    parser.add_argument("--peers-file", type=Path)
-    arguments = parser.parse_args()
-    peers = run_peers(arguments.seeds, arguments.peers_file)
-    results = pl.DataFrame(run(OURS, list(WORLDS), arguments.seeds) + peers["boosted"])
-    show_accuracy(results)
-    show_times(results, pl.DataFrame(peers["defaults"]))
+    seeds = parser.parse_args().seeds
+    with warnings.catch_warnings(action="ignore"):
+        results = pl.DataFrame(run(OURS | WITH_LIGHTGBM, list(WORLDS), seeds))
+        show_accuracy(results)
+        show_times(results, pl.DataFrame(run(AT_DEFAULTS, SLOW_WORLDS, 1)))
 
 
 if __name__ == "__main__":

@@ -17,14 +17,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import ONE_THREAD
 from instructor.blanks import ROOT, as_notebook
 from instructor.checks import cases_for
 from instructor.reports import graded
 from instructor.tests.answers import RIGHT, WRONG
 from instructor.tests.classroom import answering, hand_in, solved
 from workbook.exercises import DAYS
-
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
 
 TEST_CELL = """\
 import pickle, pathlib

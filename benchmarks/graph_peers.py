@@ -7,32 +7,37 @@ the call, such as building pgmpy's own graph, is not timed.
 import json
 import subprocess
 import warnings
+from collections.abc import Callable
 from itertools import combinations
+from typing import Any
 
 import ciflypy
 import networkx as nx
 
+from benchmarks.random_graphs import Case
 from causalkit.dags import to_dagitty
 
+Calls = dict[str, Callable[[], Any]]
 
-def _unjoined_pairs(g):
+
+def _unjoined_pairs(g: nx.DiGraph) -> tuple[set[str], list[tuple[str, str]]]:
     seen = [node for node, latent in g.nodes(data="latent") if not latent]
     pairs = combinations(sorted(seen), 2)
     return set(seen), [(a, b) for a, b in pairs if not g.has_edge(a, b) and not g.has_edge(b, a)]
 
 
-def with_networkx(case):
+def with_networkx(case: Case) -> Calls:
     g, t, y, z = case.g, case.treatment, case.outcome, case.z
     cut = g.copy()
     cut.remove_edges_from(list(g.out_edges(t)))
 
-    def one_set():
+    def one_set() -> set[str] | None:
         seen = {node for node, latent in g.nodes(data="latent") if not latent}
         return nx.find_minimal_d_separator(
             cut, t, y, restricted=seen - nx.descendants(g, t) - {t, y}
         )
 
-    def claims():
+    def claims() -> list[tuple]:
         seen, pairs = _unjoined_pairs(g)
         found = (
             (a, b, nx.find_minimal_d_separator(g, a, b, restricted=seen - {a, b})) for a, b in pairs
@@ -46,7 +51,7 @@ def with_networkx(case):
     }
 
 
-def with_pgmpy(case):
+def with_pgmpy(case: Case) -> Calls:
     warnings.simplefilter("ignore", FutureWarning)
     from pgmpy.base import DAG
     from pgmpy.inference import CausalInference
@@ -63,7 +68,7 @@ def with_pgmpy(case):
     }
 
 
-def with_dowhy(case):
+def with_dowhy(case: Case) -> Calls:
     from dowhy.causal_identifier.auto_identifier import BackdoorAdjustment, identify_backdoor
     from dowhy.graph import check_valid_backdoor_set, do_surgery
 
@@ -71,17 +76,17 @@ def with_dowhy(case):
     seen = [node for node, latent in g.nodes(data="latent") if not latent]
     cut = do_surgery(g, t, remove_outgoing_edges=True)
 
-    def validity():
+    def validity() -> bool:
         return check_valid_backdoor_set(g, t, y, case.z, new_graph=cut)["is_dseparated"]
 
-    def one_set():
+    def one_set() -> set[str] | None:
         found = identify_backdoor(g, t, y, seen, BackdoorAdjustment.BACKDOOR_MIN)
         return set(found[0].get_adjustment_variables()) if found else None
 
     return {"validity": validity, "one set": one_set}
 
 
-def _table(sets, start, *rules):
+def _table(sets: str, start: str, *rules: str) -> ciflypy.Ruletable:
     lines = ["EDGES --> <--", f"SETS {sets}", f"START {start}", "OUTPUT ...", "", *rules]
     return ciflypy.Ruletable("\n".join(lines), table_as_string=True)
 
@@ -105,16 +110,18 @@ CLOSURE = _table(
 )
 
 
-def with_ciflypy(case):
+def with_ciflypy(case: Case) -> Calls:
     """The rule tables are parsed once, above; the graph is converted once a call."""
     g, reach = case.g, ciflypy.reach
 
-    def convert():
+    def convert() -> tuple[dict[str, int], ciflypy.Graph]:
         number = {node: i for i, node in enumerate(g)}
         edges = [(number[a], number[b]) for a, children in g._succ.items() for b in children]
         return number, ciflypy.Graph({"-->": edges}, ANCESTORS)
 
-    def separator(graph, a, b, within, allowed, cut):
+    def separator(
+        graph: Any, a: int, b: int, within: list[int], allowed: set[int], cut: list[int]
+    ) -> set[int] | None:
         sets = {"X": a, "Z": list(allowed), "A": within, "T": cut}
         near = reach(graph, sets, CLOSURE)
         if b in near and not cut:
@@ -123,14 +130,14 @@ def with_ciflypy(case):
         far = reach(graph, {**sets, "X": b, "Z": list(fence)}, CLOSURE)
         return None if a in far else fence.intersection(far)
 
-    def validity():
+    def validity() -> bool:
         number, graph = convert()
         t, z = number[case.treatment], [number[node] for node in case.z]
         if not set(z).isdisjoint(reach(graph, {"X": t}, DESCENDANTS)):
             return False
         return number[case.outcome] not in reach(graph, {"X": t, "Z": z}, BACKDOOR)
 
-    def one_set():
+    def one_set() -> set[str] | None:
         (number, graph), names = convert(), list(g)
         t, y = number[case.treatment], number[case.outcome]
         within = reach(graph, {"X": [t, y]}, ANCESTORS)
@@ -139,7 +146,7 @@ def with_ciflypy(case):
         found = separator(graph, y, t, within, allowed, [t])
         return None if found is None else {names[i] for i in found}
 
-    def claims():
+    def claims() -> list[tuple]:
         (number, graph), names = convert(), list(g)
         seen, pairs = _unjoined_pairs(g)
         usable = {number[node] for node in seen}
@@ -179,7 +186,7 @@ console.log(JSON.stringify([best, answer === true || Number.isInteger(answer) ? 
 """
 
 
-def time_dagitty(engine, case, task, patience):
+def time_dagitty(engine: str, case: Case, task: str, patience: float) -> tuple[float, int | None]:
     """CPU seconds a call in dagitty's own JavaScript engine, run by node, and its answer."""
     g = case.g.copy()
     g.graph.update(treatment=case.treatment, outcome=case.outcome)

@@ -9,23 +9,22 @@ package. Neither has a call that gives one claim a pair, nor DoWhy one for all m
 """
 
 import argparse
-import json
 import math
-import random
 import resource
 import signal
 import subprocess
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
+from typing import Any
 
 import networkx as nx
 
 from benchmarks import graph_peers
+from benchmarks.random_graphs import Case, published_cases, random_case
 from causalkit import dags
 
-PUBLISHED = Path(__file__).parents[2] / "shared" / "graphs"
 TASKS = ("validity", "one set", "all sets", "claims")
 PEERS = {
     "networkx": graph_peers.with_networkx,
@@ -35,52 +34,7 @@ PEERS = {
 }
 
 
-@dataclass(frozen=True)
-class Case:
-    name: str
-    g: nx.DiGraph
-    treatment: str
-    outcome: str
-    z: set[str]  # a valid set, so that nobody can stop early at an open path
-
-
-def random_case(kind, size, seed):
-    """A confounded effect in a random graph, typed in random order.
-
-    Each node has up to three parents: any earlier nodes, or in a "deep" graph from among the last
-    six. In a "latent" graph, one node in ten is latent.
-    """
-    rng = random.Random(f"{kind} {size} {seed}")
-    while True:
-        names = [f"v{i}" for i in rng.sample(range(size), size)]
-        edges = []
-        for i in range(1, size):
-            pool = names[max(0, i - 6) if kind == "deep" else 0 : i]
-            edges += [(p, names[i]) for p in rng.sample(pool, min(i, rng.randint(1, 3)))]
-        rng.shuffle(edges)
-        outcome = rng.choice(names[-1 - size // 10 :])
-        treatment = rng.choice(
-            sorted(nx.ancestors(nx.DiGraph(edges), outcome), key=names.index)[-3:]
-        )
-        others = [name for name in names if name not in (treatment, outcome)]
-        g = dags.make_dag(edges, rng.sample(others, size // 10) if kind == "latent" else ())
-        if z := dags.find_adjustment_set(g, treatment, outcome):
-            return Case(f"{kind} {size}", g, treatment, outcome, z)
-
-
-def published_cases():
-    if not PUBLISHED.is_dir():
-        print("The published graphs are not beside this checkout; timing random graphs only.\n")
-        return
-    for file in "published", "networks":
-        for case in json.loads((PUBLISHED / f"{file}.json").read_text(encoding="utf-8")):
-            if case["name"] in ("confounding", "Shrier", "alarm", "hepar2", "andes", "pigs"):
-                g = dags.make_dag(case["edges"], case["latent"], nodes=case["nodes"])
-                z = set(case["minimal_adjustment_sets"][0])
-                yield Case(f"{case['name']} {len(g)}", g, case["treatment"], case["outcome"], z)
-
-
-def in_name_order(g):
+def in_name_order(g: nx.DiGraph) -> nx.DiGraph:
     """The graph as networkx alone might hold it. `make_dag` stores causes first."""
     copy = nx.DiGraph()
     copy.add_nodes_from(sorted(g.nodes(data=True)))
@@ -88,7 +42,7 @@ def in_name_order(g):
     return copy
 
 
-def with_causalkit(case):
+def with_causalkit(case: Case) -> graph_peers.Calls:
     question = case.g, case.treatment, case.outcome
     return {
         "validity": lambda: dags.is_valid_adjustment(*question, case.z),
@@ -98,7 +52,7 @@ def with_causalkit(case):
     }
 
 
-def summary(task, case, answer):
+def summary(task: str, case: Case, answer: Any) -> int:
     """What all right answers to the task have in common."""
     if task == "one set":
         return answer is not None and dags.is_valid_adjustment(
@@ -107,10 +61,10 @@ def summary(task, case, answer):
     return answer if task == "validity" else len(answer)
 
 
-def first_call(call, patience):
+def first_call(call: Callable, patience: float) -> tuple[Any, float]:
     """The answer and its CPU seconds; TimeoutError after `patience` seconds."""
 
-    def give_up(*_):
+    def give_up(*_: object) -> None:
         raise TimeoutError
 
     signal.signal(signal.SIGPROF, give_up)
@@ -122,14 +76,16 @@ def first_call(call, patience):
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def mean_seconds(call, repeats):
+def mean_seconds(call: Callable, repeats: int) -> float:
     start = time.thread_time()
     for _ in range(repeats):
         call()
     return (time.thread_time() - start) / repeats
 
 
-def race(task, case, stopped, options):
+def race(
+    task: str, case: Case, stopped: set[str], options: argparse.Namespace
+) -> tuple[dict[str, float], dict[str, int]]:
     """Each tool's seconds and a summary of its answer. Adds to `stopped` those that ran out."""
     tools = {"causalkit": with_causalkit, **{name: PEERS[name] for name in options.peers}}
     calls = {name: tool(case).get(task) for name, tool in tools.items() if name not in stopped}
@@ -158,7 +114,7 @@ def race(task, case, stopped, options):
     return seconds, answers
 
 
-def print_table(task, cases, options):
+def print_table(task: str, cases: list[Case], options: argparse.Namespace) -> None:
     columns = ["causalkit", *options.peers, *(["dagitty"] if options.dagitty else [])]
     print(f"### {task.capitalize()}\n\n| Graph, nodes | {' | '.join(columns)} | Lead |")
     print("| --- " * (len(columns) + 2) + "|")
@@ -176,7 +132,7 @@ def print_table(task, cases, options):
     print()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))

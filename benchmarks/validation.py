@@ -6,6 +6,7 @@ fresh mechanism. With 500 samples, a true rate of 5% shows as 3% to 7%.
 
 import argparse
 import zlib
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,9 @@ from benchmarks import validation_worlds as worlds
 from causalkit.validation import METHODS, check_dseparation_implications
 
 
-def rejection_rate(world, rows, samples, method="flexible", seed=0):
+def rejection_rate(
+    world: Callable, rows: int, samples: int, method: str = "flexible", seed: int = 0
+) -> float:
     """`world(rng, rows)` gives a frame and a graph."""
     rejected = 0
     for sample in range(samples):
@@ -24,7 +27,7 @@ def rejection_rate(world, rows, samples, method="flexible", seed=0):
     return rejected / samples
 
 
-def forks(mechanisms, parents=None):
+def forks(mechanisms: list[worlds.Mechanism], parents: int | None = None) -> dict[str, Callable]:
     return {
         each.__name__.replace("_", " "): partial(worlds.fork, mechanism=each, parents=parents)
         for each in mechanisms
@@ -49,7 +52,7 @@ TABLES = {
 }
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 2000, 20_000])

@@ -9,17 +9,20 @@ import argparse
 import math
 import resource
 import warnings
+from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 from scipy import stats
 
 from benchmarks import graph_peers
-from benchmarks.graphs import first_call, mean_seconds, published_cases, random_case
+from benchmarks.graphs import first_call, mean_seconds
+from benchmarks.random_graphs import Case, published_cases, random_case
 from causalkit.data import simulate_dag
 from causalkit.validation import check_dseparation_implications
 
 
-def with_numpy(list_claims, df):
+def with_numpy(list_claims: Callable, df: pl.DataFrame) -> np.ndarray:
     """One correlation matrix, one small inverse a claim, and all the p-values in one call."""
     claims, place = list_claims(), {name: i for i, name in enumerate(df.columns)}
     matrix = np.corrcoef(df.to_numpy(), rowvar=False)
@@ -32,7 +35,7 @@ def with_numpy(list_claims, df):
     return 2 * stats.t.sf(abs(r) * np.sqrt(freedom / (1 - r**2)), freedom)
 
 
-def with_pgmpy(case, df):
+def with_pgmpy(case: Case, df: pl.DataFrame) -> Callable:
     warnings.simplefilter("ignore", FutureWarning)
     from pgmpy.base import DAG
     from pgmpy.metrics import ImpliedCIs
@@ -42,7 +45,7 @@ def with_pgmpy(case, df):
     return lambda: ImpliedCIs(ci_test="pearsonr", show_progress=False).evaluate(frame, dag)
 
 
-def tools(case, df):
+def tools(case: Case, df: pl.DataFrame) -> graph_peers.Calls:
     cifly, networkx = graph_peers.with_ciflypy(case), graph_peers.with_networkx(case)
     return {
         "causalkit": lambda: check_dseparation_implications(df, case.g, method="linear"),
@@ -52,7 +55,7 @@ def tools(case, df):
     }
 
 
-def linear_table(cases, rows, patience):
+def linear_table(cases: list[Case], rows: int, patience: float) -> None:
     print(f"### Linear tests, {rows:,} rows\n")
     print(
         "| Graph, nodes | Claims | causalkit | ciflypy + NumPy | networkx + NumPy | pgmpy | Lead |"
@@ -79,7 +82,7 @@ def linear_table(cases, rows, patience):
         )
 
 
-def flexible_table():
+def flexible_table() -> None:
     print("### Flexible tests\n\n| Nodes | Rows | Claims | True graph | Three arrows missing |")
     print("| --- " * 5 + "|")
     for nodes, rows in (5, 300), (5, 5000), (20, 5000), (200, 5000), (8, 20_000), (8, 1_000_000):
@@ -94,7 +97,7 @@ def flexible_table():
         )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("method", nargs="?", choices=["linear", "flexible"], default="linear")
     parser.add_argument("--nodes", type=int, nargs="+", default=[5, 10, 20, 50, 200, 1000])

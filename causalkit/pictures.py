@@ -14,8 +14,6 @@ BLUE = "#0072B2"  # the treatment, and treated units
 ORANGE = "#E69F00"  # the outcome
 GREEN = "#009E73"  # the truth
 RED = "#D55E00"  # bias, and open backdoor paths
-PURPLE = "#CC79A7"
-SKY = "#56B4E9"
 GREY = "#8C8C8C"  # untreated units
 INK = "#222222"
 

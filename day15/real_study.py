@@ -334,16 +334,19 @@ print(
 #
 # > We estimate that if all of these smokers had quit, they would have gained 3.44 kg more on
 # > average than if none had (95% interval 2.5 to 4.4). This rests on four assumptions.
-# > **Unconfoundedness:** the nine variables block every backdoor path. This cannot be tested. In
-# > the regression, which gives nearly the same estimate, a hidden confounder three times as strong
-# > as age and years of smoking together would not remove the effect.  **Functional form:** our
-# > model of who quits is about right. The weights balance the arms, and estimators with other
-# > models agree.  **Overlap:** every kind of smoker might have quit or not. The propensities bear
-# > this out.  **SUTVA:** one person's quitting does not change another's weight, and quitting is
-# > one thing. The second is doubtful, since people quit in different years and ways. Ours is an
-# > average over the ways in which they did.  The study holds only smokers who survived and were
-# > followed up in 1982, and of those we left out 63 with no weight. Either filter may bias the
-# > result.
+# >
+# > - **Unconfoundedness:** the nine variables block every backdoor path. This cannot be tested. In
+# >   the regression, which gives nearly the same estimate, a hidden confounder three times as
+# >   strong as age and years of smoking together would not remove the effect.
+# > - **Functional form:** our model of who quits is about right. The weights balance the arms, and
+# >   estimators with other models agree.
+# > - **Overlap:** every kind of smoker might have quit or not. The propensities bear this out.
+# > - **SUTVA:** one person's quitting does not change another's weight, and quitting is one thing.
+# >   The second is doubtful, since people quit in different years and ways. Ours is an average over
+# >   the ways in which they did.
+# >
+# > The study holds only smokers who survived and were followed up in 1982, and of those we left out
+# > 63 with no weight. Either filter may bias the result.
 #
 # Write whichever you can defend. What you must not do is compute the first, and let your reader
 # hear the second.
