@@ -7,6 +7,8 @@ Importing the libraries takes far longer than a submission does. So on Linux one
 them and forks a fresh copy of itself for each job; it never reads a job or an answer itself.
 """
 
+import __future__
+
 import ast
 import contextlib
 import gc
@@ -23,7 +25,8 @@ from typing import Any
 
 import numpy as np
 
-from workbook.exercises.exercise import Outcome, attempt, describe_error
+from workbook import exercises
+from workbook.exercises.exercise import PLACEHOLDER, Outcome, attempt, describe_error
 
 JOB, RESULTS, SCRATCH = "job.pickle", "results.jsonl", "scratch"
 INSTRUCTOR = os.path.join(os.path.dirname(os.path.realpath(__file__)), "")
@@ -49,13 +52,7 @@ def serve(fork: bool, libraries: list[str]) -> None:
 def do_job(folder: Path) -> None:
     """Take each step, a cell to run or a function to call, and write down what came of it."""
     student, steps, limits = pickle.loads((folder / JOB).read_bytes())
-    module = sys.modules["submission"] = types.ModuleType("submission")
-    namespace = vars(module)
-    namespace.update(
-        __file__=str(folder / SCRATCH / "exercises.py"),
-        display=print,
-        get_ipython=lambda: _Shell(namespace),
-    )
+    namespace = _main_module(student, folder / SCRATCH / "exercises.py")
     with open(folder / RESULTS, "a", encoding="ascii") as results:
         _confine(folder / SCRATCH, limits)
         for number, (kind, *details) in enumerate(steps):
@@ -67,6 +64,26 @@ def do_job(folder: Path) -> None:
                 outcome = attempt(namespace, details[0], pickle.loads(details[1]))
             results.write(json.dumps([number, asdict(outcome)]) + "\n")
             results.flush()
+
+
+def _main_module(student: str, file: Path) -> dict[str, Any]:
+    """The code runs as `__main__`, as it did for the student, but its self-checks do nothing."""
+
+    def check(name: str | None = None) -> None:
+        pass
+
+    exercises.self_check = lambda day, namespace: check
+    sys.argv = [str(file)]
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    namespace = vars(module)
+    namespace.update(
+        __file__=str(file),
+        STUDENT_ID=student,
+        check=check,
+        display=print,
+        get_ipython=lambda: _Shell(namespace),
+    )
+    return namespace
 
 
 def _confine(scratch: Path, limits: dict[str, int]) -> None:
@@ -96,12 +113,12 @@ def _keep_out(event: str, args: tuple[Any, ...]) -> None:
 
 
 def _run_cell(
-    namespace: dict[str, Any], student: str, place: str, code: str, first_line: int, whole: bool
+    namespace: dict[str, Any], student: str, place: str, code: str, first_line: int
 ) -> Outcome:
     """Run a cell. The outcome's value is the STUDENT_ID that the cell set, if it set one.
 
-    An exercise's cell runs `whole`, and stops at an error. Any other cell carries on, so that one
-    import that fails does not cost every exercise.
+    It carries on after an error, since a line may need a package or a file that only the student
+    has. Type hints are not evaluated, so no answer fails for a name in one.
     """
     try:
         statements = _parse(code, first_line).body
@@ -109,16 +126,27 @@ def _run_cell(
         return Outcome(error=f"Syntax error at line {error.lineno}: {error.msg}")
     claimed, errors = None, []
     for statement in statements:
+        if _hides_an_answer(statement, namespace):
+            continue
         before = namespace.get("STUDENT_ID")
         try:
-            exec(compile(ast.Module([statement], []), place, "exec"), namespace)
+            module = ast.Module([statement], [])
+            exec(compile(module, place, "exec", __future__.annotations.compiler_flag), namespace)
         except BaseException as error:
             errors.append(describe_error(error))
-            if whole:
-                break
         if namespace.get("STUDENT_ID") is not before:
             claimed, namespace["STUDENT_ID"] = str(namespace.get("STUDENT_ID"))[:100], student
     return Outcome(claimed, errors[0] if errors else "")
+
+
+def _hides_an_answer(statement: ast.stmt, namespace: dict[str, Any]) -> bool:
+    """Whether this is a blank that was left standing below the student's own version."""
+    match statement:
+        case ast.FunctionDef(name, body=[ast.Expr(), ast.Raise(ast.Name("NotImplementedError"))]):
+            return name in namespace
+        case ast.FunctionDef(name, body=[ast.Expr(), ast.Return(ast.Constant(str(text)))]):
+            return name in namespace and text.strip() == PLACEHOLDER
+    return False
 
 
 def _parse(code: str, first_line: int) -> ast.Module:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import joblib
 
+from instructor.cells import as_text
 from instructor.grading import grade_class
 from instructor.reports import gradebook, reports, score_table
 from instructor.sandbox import Limits
 from instructor.submissions import read_class
 from workbook.exercises import DAYS
+from workbook.exercises.own import tidy_id
 
 ON_WINDOWS = (
     "On Windows, the files and the processes that a submission makes are not limited. "
@@ -31,7 +33,7 @@ def grade(
     beside = out.with_name(f"{out.stem}-{day}")
     endings = [".old*", *(f"-{each}*" for each in DAYS)]
     ours = [out, *(p for end in endings for p in out.parent.glob(glob.escape(out.stem) + end))]
-    names = roster.read_text(encoding="utf-8-sig").splitlines() if roster else []
+    names = _read_roster(roster) if roster else []
     submissions = read_class(folder, day, names, skip=[*ours, *filter(None, [roster])])
     if not submissions:
         raise ValueError(f"{folder} is empty; put a file or a folder for each student in it.")
@@ -44,6 +46,17 @@ def grade(
     _save(beside, {beside / name: text for name, text in reports(day, results).items()})
     print(f"Grades: {out} ({sum(bool(result.notes) for result in results)} with notes to read)")
     print(f"Feedback, written answers and this summary: {beside}")
+    enrolled = set(map(tidy_id, names))
+    if roster and (others := [r.student for r in results if tidy_id(r.student) not in enrolled]):
+        print(f"Graded, but not on the roster: {', '.join(map(repr, others))}")
+
+
+def _read_roster(roster: Path) -> list[str]:
+    names = [line.strip() for line in as_text(roster.read_bytes()).split("\n") if line.strip()]
+    for name in names:
+        if not name.isprintable() or "," in name or ";" in name:
+            raise ValueError(f"{roster} must have one id on each line, and not {name[:40]!r}.")
+    return names
 
 
 def _save(place: Path, files: dict[Path, bytes]) -> None:
@@ -67,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
     )
     add = parser.add_argument
     add("day", choices=DAYS)
-    add("folder", type=Path, help="holds STUDENT.py, STUDENT.ipynb or STUDENT/ for each student")
+    add("folder", type=Path, help="holds STUDENT.py, STUDENT.ipynb, STUDENT.zip or STUDENT/")
     add("--out", type=Path, default="grades.csv", help="the gradebook")
     add("--roster", type=Path, help="a text file of ids, one a line, so that absentees get a row")
     add("--seconds", type=float, default=Limits.seconds, help="CPU time for one cell or call")
@@ -81,8 +94,6 @@ def main(arguments: list[str] | None = None) -> None:
     limits = Limits(given.seconds, given.megabytes)
     try:
         grade(given.day, given.folder, given.out, given.roster, limits, given.jobs)
-    except UnicodeDecodeError:
-        parser.error(f"{given.roster} is not UTF-8 text; save it as that.")
     except (ValueError, OSError) as error:
         parser.error(str(error))
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """Grade a class: run every file, mark every answer, and settle each student's result."""
 
+import ast
 import pickle
 import queue
 from collections.abc import Iterator
@@ -7,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from causalkit.progress import progress
+from instructor.cells import Cell
 from instructor.checks import cases_for
 from instructor.marking import UNREADABLE, Attempt, Mark, mark_all
 from instructor.sandbox import CAN_FORK, WAITED, Limits, Run, Sandbox
+from instructor.solutions import solution_file
 from instructor.submissions import Submission
 from workbook.exercises import DAYS
 from workbook.exercises.exercise import Exercise, Outcome
@@ -48,15 +51,17 @@ def grade_class(day: str, submissions: list[Submission], limits: Limits, jobs: i
     ran = _run_all(day, submissions, limits, jobs)
     marks = iter(mark_all([a for files in ran for _, tries in files.values() for a in tries]))
     return [
-        _settle(submission, {f: (run, [next(marks) for _ in a]) for f, (run, a) in files.items()})
-        for submission, files in zip(submissions, ran, strict=True)
+        _settle(day, each, {f: (run, [next(marks) for _ in a]) for f, (run, a) in files.items()})
+        for each, files in zip(submissions, ran, strict=True)
     ]
 
 
 def _run_all(
     day: str, submissions: list[Submission], limits: Limits, jobs: int
 ) -> list[dict[str, tuple[Run, list[Attempt]]]]:
-    sandboxes = [Sandbox(limits, _shared_libraries(submissions, jobs)) for _ in range(jobs)]
+    imports = _given_imports(day)
+    every_file = [[imports, *cells] for each in submissions for cells in each.files.values()]
+    sandboxes = [Sandbox(limits, _shared_libraries(every_file, jobs)) for _ in range(jobs)]
     idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
     for sandbox in sandboxes:
         idle.put(sandbox)
@@ -67,7 +72,10 @@ def _run_all(
         calls = {e.name: [pickle.dumps(case.args) for case in cases[e]] for e in cases}
         sandbox = idle.get()
         try:
-            runs = {f: sandbox.run(student, cells, calls) for f, cells in submission.files.items()}
+            runs = {
+                file: sandbox.run(student, [imports, *cells], calls)
+                for file, cells in submission.files.items()
+            }
         finally:
             idle.put(sandbox)
         return {
@@ -86,9 +94,15 @@ def _run_all(
             sandbox.close()
 
 
-def _shared_libraries(submissions: list[Submission], jobs: int) -> list[str]:
+def _given_imports(day: str) -> Cell:
+    """The blank's imports. They run first, so that a slip in that cell costs no answer."""
+    statements = ast.parse(solution_file(day).read_bytes()).body
+    imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
+    return Cell("the workbook's imports", "\n".join(map(ast.unparse, imports)))
+
+
+def _shared_libraries(files: list[list[Cell]], jobs: int) -> list[str]:
     """The libraries that so many files need that it pays to import them before forking."""
-    files = [cells for submission in submissions for cells in submission.files.values()]
     return [
         library
         for word, libraries in LIBRARIES.items()
@@ -106,9 +120,11 @@ def _outcomes(run: Run, exercise: Exercise) -> list[Outcome]:
     return outcomes
 
 
-def _settle(submission: Submission, files: dict[str, tuple[Run, list[Mark]]]) -> Result:
+def _settle(day: str, submission: Submission, files: dict[str, tuple[Run, list[Mark]]]) -> Result:
     """Give each exercise its best mark among the student's files."""
     notes = list(submission.notes)
+    worked = {name: file for name, file in files.items() if _has_work(*file)}
+    files = worked or dict(list(files.items())[:1])  # a blank beside the work is no rival to it
     if len(files) > 1:
         totals = (f"{f} {sum(m.points for m in marks):g}" for f, (_, marks) in files.items())
         notes.append(f"the files differ ({', '.join(totals)}): each exercise has its best score")
@@ -123,18 +139,28 @@ def _settle(submission: Submission, files: dict[str, tuple[Run, list[Mark]]]) ->
         if mark.attempt.exercise.written and not any(mark.hints)
     ]
     for run, marks in files.values():
-        notes += _remarks(submission.student, run, marks)
+        notes += _remarks(day, submission.student, run, marks)
     by_name = {mark.attempt.exercise.name: mark for mark in best}
     return Result(submission.student, by_name, [*dict.fromkeys(writing)], [*dict.fromkeys(notes)])
 
 
-def _remarks(student: str, run: Run, marks: list[Mark]) -> Iterator[str]:
+def _has_work(run: Run, marks: list[Mark]) -> bool:
+    return any(mark.tried for mark in marks) or any(cell.error for cell in run.cells.values())
+
+
+def _remarks(day: str, student: str, run: Run, marks: list[Mark]) -> Iterator[str]:
     """What the instructor should know about one file, apart from wrong answers."""
     claimed = [str(outcome.value) for outcome in run.cells.values() if outcome.value]
     if claimed and tidy_id(claimed[-1]) != tidy_id(student):
         yield f"STUDENT_ID mismatch: {claimed[-1]!r} in the file, but graded as {student!r}"
-    if not any(mark.tried for mark in marks):
-        yield "no exercise of this day was tried"
+    if any(mark.tried for mark in marks):
+        untried = [mark.attempt.exercise.name for mark in marks if not mark.tried]
+        if gone := [name for name in untried if not any(c.defines(name) for c in run.cells)]:
+            yield f"renamed or deleted, and so not graded: {', '.join(gone)}"
+    else:
+        days = [d for d in DAYS if any(c.defines(e.name) for c in run.cells for e in DAYS[d])]
+        whose = f": these are the exercises of {days[0]}" if days and day not in days else ""
+        yield f"no exercise of this day was tried{whose}"
     broken = [f"in {cell.place}: {o.error}" for cell, o in run.cells.items() if o.error]
     yield from broken[:3]
     if broken[3:]:

@@ -65,9 +65,8 @@ def reports(day: str, results: list[Result]) -> dict[str, bytes]:
 
 def _indented(text: str) -> Iterator[str]:
     for line in text.splitlines():
-        yield from (
-            f"    {part}" for part in textwrap.wrap(line, 96, break_on_hyphens=False) or [""]
-        )
+        parts = textwrap.wrap(line, 96, break_on_hyphens=False)
+        yield from [f"    {part}" for part in parts] or [""]
 
 
 def _feedback(day: str, result: Result) -> Iterator[str]:
@@ -152,7 +151,16 @@ def _written_answers(day: str, results: list[Result]) -> Iterator[str]:
         position = next(i for i, cell in enumerate(cells) if f"def {name}(" in cell)
         yield from (line[2:] for line in cells[position - 1].splitlines()[1:])
         answers = [("A model answer", [solutions(day)[name]()])]
-        answers += [(r.student, [text for n, text in r.writing if n == name]) for r in results]
+        answers += [(result.student, _writing(result, name)) for result in results]
         for heading, texts in answers:
-            for text in texts or ["(no answer)"]:
+            for text in texts:
                 yield from (f"== {heading} ==", *_indented(textwrap.dedent(text).strip()), "")
+
+
+def _writing(result: Result, name: str) -> list[str]:
+    """What a student wrote, or else whether there may be something to read in their file."""
+    if texts := [text for exercise, text in result.writing if exercise == name]:
+        return texts
+    if result.marks and result.marks[name].tried:
+        return [f"(not collected, so read it in the student's file: {result.marks[name].hints[0]})"]
+    return ["(no answer)"]

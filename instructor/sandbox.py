@@ -21,8 +21,9 @@ from typing import Any
 
 import psutil
 
+from instructor.cells import Cell
 from instructor.child import JOB, RESULTS, SCRATCH
-from instructor.submissions import Cell
+from workbook.exercises import PATIENCE
 from workbook.exercises.answers import MOST_CHARACTERS
 from workbook.exercises.exercise import Outcome
 
@@ -46,7 +47,7 @@ ENVIRONMENT = {
 class Limits:
     """What one cell or one call may use. Time is CPU time, so a busy machine changes no grade."""
 
-    seconds: float = 10
+    seconds: float = PATIENCE  # so that what the self-check waits for, the grader does too
     megabytes: int = 2000
 
     @property
@@ -85,7 +86,7 @@ class Sandbox:
 
         def instruction(step: Step) -> tuple[Any, ...]:
             if isinstance(step, Cell):
-                return "cell", step.place, step.code, step.first_line, any(map(step.defines, calls))
+                return "cell", step.place, step.code, step.first_line
             return "call", step[0], calls[step[0]][step[1]]
 
         steps: list[Step] = [*cells, *((n, i) for n in calls for i in range(len(calls[n])))]

@@ -1,36 +1,34 @@
-"""Find each student's files, and read them as cells of code. Nothing here runs that code."""
+"""Find each student's files among all that was handed in, and leave them as they are."""
 
-import json
-import os
 import re
 import unicodedata
+import zipfile
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
+from instructor.cells import Cell, as_text, code_of, read_cells
+from instructor.owners import Label, owner
 from workbook.exercises import DAYS
 from workbook.exercises.own import tidy_id
 
-SUFFIXES = (".py", ".ipynb")
 MOST_BYTES = 50_000_000  # a notebook full of pictures is large
-MOST_CODE = 1_000_000
-MOST_CELLS = 1_000
 
-# Left by operating systems and tools, or sent along with a submission: nobody's name.
-NOT_STUDENTS = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "conftest.py", "causalkit"}
-NOT_SEARCHED = {"__MACOSX", "__pycache__", "site-packages", "instructor"}
+# Browsers and editors add endings of their own, as in s1234.ipynb.json.
+CODE_ENDING = re.compile(r"(\.py|\.ipynb)+(\.txt|\.json)?$", re.IGNORECASE)
 
+ID_LINE = re.compile(r"""^STUDENT_ID *= *(?:"(.*?)"|'(.*?)'|(\d+))""", re.MULTILINE)
 
-@dataclass(frozen=True)
-class Cell:
-    place: str  # for messages, such as "cell 7"
-    code: str
-    first_line: int = 1
+# Left by operating systems and tools, or sent along with a submission: nobody's work.
+LITTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Icon\r|Thumbs\.db|desktop\.ini")
+NOT_STUDENTS = {"conftest.py", "causalkit"}
+NOT_SEARCHED = {"site-packages", "instructor"}
 
-    def defines(self, name: str) -> bool:
-        return bool(re.search(rf"^def\s+{name}\b", self.code, re.MULTILINE))
+READING_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+Place = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
@@ -41,139 +39,122 @@ class Submission:
 
 
 def read_class(
-    folder: Path, day: str, roster: Iterable[str] = (), skip: Iterable[Path] = ()
+    folder: Path, day: str, roster: Sequence[str] = (), skip: Iterable[Path] = ()
 ) -> list[Submission]:
-    """A submission for each name in the folder or on the roster, whatever was handed in."""
-    entries: dict[str, list[Path]] = defaultdict(list)
+    """A submission for each student in the folder or on the roster, whatever was handed in."""
     ours = {path.resolve() for path in skip}
-    for path in sorted(folder.iterdir()):
-        litter = path.name.startswith(".") or path.name in NOT_STUDENTS
-        if not litter and folder.resolve() / path.name not in ours:
-            name = path.name if path.is_dir() else path.stem
-            entries[unicodedata.normalize("NFC", name)].append(path)
-    present = set(map(tidy_id, entries))
-    absent = {name.strip() for name in roster if tidy_id(name) not in {"", *present}}
-    return [_read_student(name, entries[name], day) for name in sorted({*entries, *absent})]
+    entries = [
+        _read_entry(path, day)
+        for path in sorted(folder.iterdir())
+        if not LITTER.fullmatch(path.name)
+        and path.name not in NOT_STUDENTS
+        and folder.resolve() / path.name not in ours
+    ]
+    claims = [_claimed_ids(entry) for entry in entries]
+    if len(entries) == 1 and len(claims[0]) > 2:
+        raise ValueError(
+            f"{entries[0].student} in {folder} holds the work of {len(claims[0])} students; "
+            "unpack it, and name the folder that has a file or a folder for each."
+        )
+    labels = [
+        Label(entry.student, ids[0] if len(ids) == 1 else "")
+        for entry, ids in zip(entries, claims, strict=True)
+    ]
+    spellings: dict[str, str] = {}
+    handed_in = defaultdict(list)
+    for entry, label in zip(entries, labels, strict=True):
+        student = owner(label, labels, roster)
+        handed_in[spellings.setdefault(tidy_id(student), student)].append(entry)
+    for student in roster:
+        spellings.setdefault(tidy_id(student), student)
+    return [_merge(student, handed_in[student]) for student in sorted(spellings.values())]
 
 
-def _read_student(student: str, entries: list[Path], day: str) -> Submission:
-    notes = [] if entries else ["nothing was handed in"]
-    paths = {}
-    for entry in entries:
-        if not entry.is_dir():
-            paths[entry.name] = entry
-            continue
-        expected, strays = _search(entry, day)
-        paths |= expected or strays
-        if expected and strays:
-            notes.append(f"not graded, but holding answers too: {', '.join(strays)}")
-        if not expected and not strays:
-            notes.append(f"the folder has no {day}/exercises.py or exercises.ipynb")
+def _claimed_ids(entry: Submission) -> list[str]:
+    """The different values that its files give to STUDENT_ID."""
+    code = "\n".join(line for cells in entry.files.values() for line in code_of(cells))
+    ids = ("".join(groups).strip() for groups in ID_LINE.findall(code))
+    return list({tidy_id(each): each for each in ids if each}.values())
+
+
+def _merge(student: str, entries: list[Submission]) -> Submission:
     files: dict[str, list[Cell]] = {}
-    for label, path in paths.items():
-        try:
-            cells = read_cells(path, day)
-        except ValueError as fault:
-            notes.append(f"file {label} {fault}")
-            continue
-        if all(_code_of(cells) != _code_of(other) for other in files.values()):
-            files[label] = cells
+    notes = [] if entries else ["nothing was handed in"]
+    for entry in entries:
+        if tidy_id(entry.student) != tidy_id(student):
+            notes.append(f"handed in as {entry.student!r}")
+        notes += entry.notes
+        for name, cells in entry.files.items():
+            if all(code_of(cells) != code_of(other) for other in files.values()):
+                files[name] = cells
     return Submission(student, files, notes)
 
 
-def _search(folder: Path, day: str) -> tuple[dict[str, Path], dict[str, Path]]:
+def _read_entry(path: Path, day: str) -> Submission:
+    """One file, zip file or folder, under the name that it came with."""
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        found, notes = _search(path, day)
+    elif CODE_ENDING.search(path.name) or _holds_answers(path, day) or not path.exists():
+        found, notes = {path.name: path}, []
+    else:
+        found, notes = {}, [f"file {path.name} is not a module, a notebook or a zip file"]
+    files = {}
+    for name, place in found.items():
+        try:
+            files[name] = read_cells(_read_text(place), day)
+        except ValueError as fault:
+            notes.append(f"file {name} {fault}")
+    stem, endings = CODE_ENDING.subn("", path.name)
+    name = path.name if path.is_dir() else stem if endings else path.stem
+    return Submission(unicodedata.normalize("NFC", name), files, notes)
+
+
+def _search(path: Path, day: str) -> tuple[dict[str, Place], list[str]]:
     """The day's exercise files in a copy of the workbook, and any other files with answers."""
-    expected, strays = {}, {}
-    for path in _sources(folder):
-        label = path.relative_to(folder).as_posix()
-        if path.stem == "exercises" and path.parent.name == day:
-            expected[label] = path
-        elif _holds_answers(path, day):
-            strays[label] = path
-    return expected, strays
+    notes: list[str] = []
+    sources = dict(_sources(path, path.name, notes))
+    usual = [name for name in sources if CODE_ENDING.sub("", name).endswith(f"/{day}/exercises")]
+    others = [name for name in sources if name not in usual and _holds_answers(sources[name], day)]
+    if usual and others:
+        notes.append(f"also graded, since they hold answers: {', '.join(others)}")
+    if not (usual or others or notes):
+        notes.append(f"{path.name} has no {day}/exercises.py, nor any other file with answers")
+    return {name: sources[name] for name in usual + others}, notes
 
 
-def _sources(folder: Path) -> Iterator[Path]:
-    """Modules and notebooks, but no links: one could point at the solutions."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in NOT_SEARCHED)
-        for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-            if path.suffix.lower() in SUFFIXES and not path.is_symlink():
-                yield path
-
-
-def _holds_answers(path: Path, day: str) -> bool:
+def _sources(place: Place, name: str, notes: list[str]) -> Iterator[tuple[str, Place]]:
+    """Modules and notebooks at any depth, but no links: one could point at the solutions."""
     try:
-        text = _read_text(path)
+        if isinstance(place, Path) and place.suffix.lower() == ".zip" and not place.is_dir():
+            place = zipfile.Path(place)
+        children: list[Place] = [*place.iterdir()] if place.is_dir() else []
+    except READING_ERRORS as error:
+        notes.append(f"{name} cannot be opened or unpacked ({error})")
+        return
+    if CODE_ENDING.search(name) and not place.is_dir():
+        yield name, place
+    for child in sorted(children, key=str):
+        link = isinstance(child, Path) and child.is_symlink()
+        if not (link or LITTER.fullmatch(child.name) or child.name in NOT_SEARCHED):
+            yield from _sources(child, f"{name}/{child.name}", notes)
+
+
+def _holds_answers(place: Place, day: str) -> bool:
+    try:
+        text = _read_text(place)
     except ValueError:
         return False
     return any(f"def {exercise.name}(" in text for exercise in DAYS[day])
 
 
-def read_cells(path: Path, day: str) -> list[Cell]:
-    """A file's code cells. If it has none, the ValueError's text completes "the file ..."."""
-    text = _read_text(path)
-    cells = _notebook_cells(text) if path.suffix.lower() == ".ipynb" else _module_cells(text)
-    if len(cells) > MOST_CELLS or sum(len(cell.code) for cell in cells) > MOST_CODE:
-        raise ValueError(f"has over {MOST_CELLS:,} cells or {MOST_CODE:,} characters of code")
-    cells = [part for cell in cells for part in _one_exercise_each(cell, day) if _code_of([part])]
-    if not cells:
-        raise ValueError("has no code")
-    return cells
-
-
-def _read_text(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
-        raise ValueError("is not a module or a notebook; unpack or rename it")
-    if not path.is_file():
+def _read_text(place: Place) -> str:
+    if not place.is_file():
         raise ValueError("is missing")
-    if path.stat().st_size > MOST_BYTES:
+    try:
+        with place.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except READING_ERRORS as error:
+        raise ValueError(f"cannot be read ({error})") from None
+    if len(content) > MOST_BYTES:
         raise ValueError(f"is larger than {MOST_BYTES // 10**6} MB")
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise ValueError(f"cannot be read ({error.strerror})") from None
-    if not text.strip():
-        raise ValueError("is empty")
-    if "\0" in text:
-        raise ValueError("is corrupt, or is not saved as UTF-8 text")
-    return text
-
-
-def _notebook_cells(text: str) -> list[Cell]:
-    try:
-        return [
-            Cell(f"cell {number}", "".join(cell["source"]))
-            for number, cell in enumerate(json.loads(text)["cells"], 1)
-            if cell["cell_type"] == "code"
-        ]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise ValueError("is corrupt: it is not a valid notebook") from None
-
-
-def _module_cells(text: str) -> list[Cell]:
-    return _split(Cell("", text), r"^# ?%%(?!\S)")
-
-
-def _one_exercise_each(cell: Cell, day: str) -> list[Cell]:
-    """Part exercises that share a cell, so that a slip in one does not take the others with it."""
-    names = [exercise.name for exercise in DAYS[day] if cell.defines(exercise.name)]
-    if len(names) < 2:
-        return [cell]
-    return _split(cell, rf"^(@.*\n){{0,9}}def\s+({'|'.join(names)})\b")
-
-
-def _split(cell: Cell, pattern: str) -> list[Cell]:
-    cuts = [match.start() for match in re.finditer(pattern, cell.code, re.MULTILINE)]
-    parts, line = [], cell.first_line
-    for start, end in pairwise([0, *cuts, len(cell.code)]):
-        place = cell.place if cell.place.startswith("cell") else f"the cell at line {line}"
-        parts.append(Cell(place, cell.code[start:end], line))
-        line += cell.code.count("\n", start, end)
-    return parts
-
-
-def _code_of(cells: list[Cell]) -> list[str]:
-    """The lines that are not blank or comments, which a module and its notebook share."""
-    lines = (line.rstrip() for cell in cells for line in cell.code.splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
+    return as_text(content)

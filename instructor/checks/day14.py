@@ -75,12 +75,13 @@ def judge_drafts() -> list[Case]:
 
 
 def reversible_arrows() -> list[Case]:
+    # Small graphs only: the question allows a search through every conditioning set.
     texts = [
         "hub > left > end, hub > right",
         "a > b > c > d, a > c, a > d, b > d",
         SQUARE,
         "x > m > y, w > m, w > y, x > y, y > z, p > q",
-        SHOP,
+        FUNNEL,
     ]
     return solved("reversible_arrows", *((sketch(text),) for text in texts))
 

@@ -1,8 +1,10 @@
 """Make submissions and grade them, for the tests and the benchmark."""
 
 import csv
+import io
 import json
 import textwrap
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +38,14 @@ def with_cells(notebook, position, *sources):
     added = [cell | {"id": f"new-{n}", "source": source} for n, source in enumerate(sources)]
     content["cells"][position:position] = added
     return json.dumps(content)
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 def hand_in(folder, files):

@@ -2,9 +2,12 @@
 
 import re
 
+import pandas as pd
+import polars as pl
 import pytest
 
 from instructor.blanks import as_notebook, blank_module
+from instructor.reports import possible
 from instructor.solutions import solutions
 from instructor.tests.answers import RIGHT, WRONG
 from instructor.tests.classroom import answering, graded, solved
@@ -53,7 +56,7 @@ def classes(tmp_path_factory):
 @pytest.mark.parametrize("student", ["solved", "solved_notebook"])
 def test_the_solutions_score_everything(classes, day, student):
     row = classes[day].rows[student]
-    assert (row["total"], row["possible"], row["notes"]) == ("20", "20", "")
+    assert row["total"] == row["possible"] == str(possible(day)) and row["notes"] == ""
 
 
 @pytest.mark.parametrize("day", DAYS)
@@ -65,7 +68,7 @@ def test_the_blanks_score_nothing(classes, day, student):
 
 @pytest.mark.parametrize("day", DAYS)
 def test_other_right_answers_in_other_forms_score_everything(classes, day):
-    assert classes[day].total("otherwise") == 20, classes[day].feedback("otherwise")
+    assert classes[day].total("otherwise") == possible(day), classes[day].feedback("otherwise")
 
 
 @pytest.mark.parametrize("day", DAYS)
@@ -76,6 +79,25 @@ def test_the_self_check_passes_right_answers_and_skips_blanks(day):
         assert statuses == ["written" if e.written else "passed" for e in DAYS[day]]
     blank = run(blank_module(day)) | {"STUDENT_ID": "ada"}
     assert {verdict(exercise, blank) for exercise in DAYS[day]} == {("not tried", "")}
+
+
+@pytest.mark.parametrize(
+    ("name", "reshape"),
+    [
+        ("find_missing_arrows", lambda arrows: pl.DataFrame(arrows, ["a", "b"], orient="row")),
+        ("reversible_arrows", pd.DataFrame),
+        ("claims_from_parents", lambda claims: pd.DataFrame(claims, columns=["a", "b", "given"])),
+        ("predict_slopes", pd.DataFrame),
+        ("hide_the_arrow", lambda weight: pd.Series({"weight": weight})),
+        ("split_the_gap", pl.DataFrame),
+        ("spend_under_plan", lambda spend: pl.DataFrame({"spend": [spend]})),
+        ("sort_the_controls", lambda labels: pd.DataFrame([labels])),
+    ],
+)
+def test_a_right_answer_may_come_as_a_table(name, reshape):
+    right = solutions(DAY_OF[name])[name]
+    namespace = {name: lambda *args: reshape(right(*args)), "STUDENT_ID": "ada"}
+    assert verdict(EXERCISES[name], namespace) == ("passed", "")
 
 
 def test_every_graded_exercise_has_a_typical_wrong_answer():
@@ -101,7 +123,7 @@ def test_a_partly_right_answer_gets_part_of_the_points(classes):
 
 
 @pytest.mark.parametrize("day", DAYS)
-def test_the_gradebook_keeps_its_columns(classes, day):
+def test_the_gradebook_keeps_its_columns_and_points(classes, day):
     columns = {
         "day14": "knock_on_effects delivery_dag unroll_loop predict_slopes block_the_paths "
         "claims_from_parents judge_drafts reversible_arrows hide_the_arrow find_missing_arrows",
@@ -110,6 +132,7 @@ def test_the_gradebook_keeps_its_columns(classes, day):
         "run_your_study",
     }[day].split()
     assert list(classes[day].rows["solved"]) == ["student", *columns, "total", "possible", "notes"]
+    assert possible(day) == {"day14": 20, "day15": 20}[day]
 
 
 @pytest.mark.parametrize("day", DAYS)
@@ -124,7 +147,8 @@ def test_written_answers_are_collected_with_the_rubric(classes, day):
 def test_the_summary_puts_the_hardest_first_and_counts_hints(classes):
     summary = (classes["day14"].reports / "summary.txt").read_text(encoding="utf-8")
     means = [int(mean) for mean in re.findall(r"(?m)^\w+ +(\d+)%", summary)]
-    assert len(means) == 10 and means == sorted(means) and means[0] < means[-1]
+    assert len(means) == sum(not exercise.written for exercise in DAYS["day14"])
+    assert means == sorted(means) and means[0] < means[-1]
     assert "1 x That doubles the slope" in summary
 
 

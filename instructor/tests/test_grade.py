@@ -14,13 +14,14 @@ from instructor.tests.classroom import graded, hand_in
         (["day16", "class"], "invalid choice"),
         (["day14", "class", "--out", "class/ada.py"], "must name a .csv file"),
         (["day14", "class", "--roster", "nowhere.txt"], "nowhere.txt"),
+        (["day14", "class", "--roster", "names.csv"], "one id on each line"),
         (["day14", "class", "--jobs", "0"], "1 or more"),
         (["day14", "class", "--seconds", "nan"], "--seconds"),
     ],
 )
 def test_bad_arguments_are_refused_in_a_sentence(tmp_path, monkeypatch, capsys, arguments, words):
     monkeypatch.chdir(tmp_path)
-    hand_in(tmp_path, {"class/ada.py": "", "nobody/.DS_Store": ""})
+    hand_in(tmp_path, {"class/ada.py": "", "nobody/.DS_Store": "", "names.csv": "s1,Ada"})
     with pytest.raises(SystemExit):
         main(arguments)
     assert words in capsys.readouterr().err and not (tmp_path / "grades.csv").exists()
@@ -34,6 +35,14 @@ def test_a_gradebook_or_feedback_that_was_edited_is_kept(tmp_path):
     assert "is empty" in graded(tmp_path, "day14", {}).feedback("ada")
     assert (tmp_path / "grades.old1.csv").read_text() == "my marks"
     assert (tmp_path / "grades-day14.old1/feedback/ada.txt").read_text() == "my comments"
+
+
+def test_those_who_are_not_on_the_roster_are_named(tmp_path, capsys):
+    hand_in(tmp_path, {"roster.txt": "ADA\r\nbob\r\n".encode("utf-16")})
+    files = {"ada.py": "", "eve.py": ""}
+    grades = graded(tmp_path, "day14", files, f"--roster={tmp_path / 'roster.txt'}")
+    assert list(grades.rows) == ["ada", "bob", "eve"]
+    assert "not on the roster: 'eve'\n" in capsys.readouterr().out
 
 
 def test_the_graders_own_files_are_not_taken_for_students(tmp_path):

@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 from instructor import blanks
 from instructor.blanks import ROOT, as_notebook, blank_files, blank_module, write_blanks
 from instructor.release import leaks, release, student_copy
+from instructor.reports import graded
 from instructor.tests.classroom import hand_in, in_cell, solved, with_cells
 from workbook.exercises import DAYS
 
@@ -122,8 +123,10 @@ def test_a_folder_in_use_is_not_written_into(copy):
         release(copy)
 
 
-@pytest.mark.parametrize(("day", "count"), [("day14", 10), ("day15", 9)])
-def test_the_self_check_runs_in_the_copy_before_and_after(tmp_path, day, count):
+@pytest.mark.parametrize("day", DAYS)
+def test_the_self_check_runs_in_the_copy_before_and_after(tmp_path, day):
+    count = len(graded(day))
+
     def self_check():
         command = [sys.executable, "-m", f"{day}.exercises"]
         env = os.environ | {"PYTHONIOENCODING": "ascii"}
@@ -131,7 +134,7 @@ def test_the_self_check_runs_in_the_copy_before_and_after(tmp_path, day, count):
 
     release(tmp_path)
     before = self_check()
-    assert before.count("not tried") == count + 1 and f"0 of {count} passed" in before
+    assert before.count("not tried") == len(DAYS[day]) and f"0 of {count} passed" in before
     hand_in(tmp_path, {f"{day}/exercises.py": solved(day, "ada")})
     assert f"{count} of {count} passed" in self_check()
 
@@ -142,4 +145,6 @@ def test_a_notebook_checks_what_it_defines_itself(tmp_path):
     NotebookClient(notebook, kernel_name="python3").execute(cwd=tmp_path)
     shown = ["".join(o.text for o in cell.get("outputs", [])) for cell in notebook.cells]
     assert shown[3].split() == ["knock_on_effects", "passed"]
-    assert "A weight of zero is no arrow" in shown[-2] and "9 of 10 passed" in shown[-1]
+    assert "A weight of zero is no arrow" in shown[-2]
+    count = len(graded("day14"))
+    assert f"{count - 1} of {count} passed" in shown[-1]

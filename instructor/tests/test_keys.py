@@ -80,10 +80,9 @@ def test_reversible_arrows_are_those_that_keep_every_d_separation():
             for z in combinations(sorted(set(g) - {a, b}), size)
         ]
 
-    small = [case for case in every_case("reversible_arrows") if len(case.args[0]) <= 7]
-    assert len(small) == 8
-    for case in small:
+    for case in every_case("reversible_arrows"):
         [g], found = case.args, set()
+        assert len(g) <= 7  # or a student who searches like this would run out of time
         for a, b in g.edges:
             turned = nx.DiGraph({*g.edges, (b, a)} - {(a, b)})
             if nx.is_directed_acyclic_graph(turned) and separations(turned) == separations(g):

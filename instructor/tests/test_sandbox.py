@@ -6,8 +6,9 @@ import sys
 import psutil
 import pytest
 
+from instructor.cells import Cell
 from instructor.sandbox import Limits, Sandbox
-from instructor.submissions import Cell
+from workbook.exercises import PATIENCE
 
 NO_ARGUMENTS = [pickle.dumps(())]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
@@ -34,6 +35,10 @@ def shared():
 def sandbox(shared):
     shared.limits = Limits()
     return shared
+
+
+def test_the_grader_waits_as_long_as_the_self_check():
+    assert Limits().seconds >= PATIENCE
 
 
 def test_waiting_is_not_charged_as_cpu_time(sandbox):

@@ -1,17 +1,28 @@
-"""A class in which everything goes wrong, graded once. The solutions are worth 20 points."""
+"""A class in which everything goes wrong, graded once."""
 
 import json
 import os
+import re
 import sys
 
 import pytest
 
 from instructor.blanks import as_notebook, blank_module
+from instructor.reports import possible
 from instructor.solutions import solution_file, solutions
-from instructor.tests.classroom import answering, graded, hand_in, in_cell, solved, with_cells
+from instructor.tests.classroom import (
+    answering,
+    graded,
+    hand_in,
+    in_cell,
+    solved,
+    with_cells,
+    zipped,
+)
 from workbook.exercises import DAYS, own_case
 
 DAY, VICTIM = "day14", "delivery_dag"  # worth 2 points, and early, so that most exercises follow it
+FULL = possible(DAY)
 
 # What the victim's function does before it gives the right answer, and what the feedback says.
 DISASTERS = {
@@ -54,6 +65,18 @@ open("mine.txt", "w").close()
 """
 
 
+IN_MAIN = """
+def delivery_dag(right=delivery_dag): return helper(right)
+if __name__ == "__main__":
+    def helper(function): return function()
+"""
+AFTER_AN_ERROR = """
+import only_on_my_laptop
+def delivery_dag(right=delivery_dag) -> only_on_my_laptop.Graph: return helper(right)
+def helper(function): return function()
+"""
+
+
 def module(student, **bodies):
     return answering(solved(DAY, student), bodies)
 
@@ -92,7 +115,20 @@ def whole_class(marker):
         files[f"{name}.py"] = in_cell(module(name), VICTIM, code)
     for base in "object", "float", "dict", "str":
         files[f"equal_{base}.py"] = EQUALS_EVERYTHING.format(base) + everything
+    own_answer = solutions(DAY)["find_missing_arrows"](*own_case(DAY, "twice"))
     return files | {
+        "twice.py": blank,
+        "Twice (1).py": module("twice", find_missing_arrows=f"return {own_answer}"),
+        "in_main.py": in_cell(module("in_main"), VICTIM, IN_MAIN),
+        "after_error.py": in_cell(module("after_error"), VICTIM, AFTER_AN_ERROR),
+        "no_imports.py": re.sub(r"(?m)^(import|from) .*", "", module("no_imports")),
+        "first_cell.py": module("first_cell").replace("import numpy", " import numpy"),
+        "above_blank.py": module("above_blank") + blank,
+        "misnamed.py": module("misnamed").replace(f"def {VICTIM}(", "def my_dag("),
+        "unreturned.py": module("unreturned", reply_to_marketing="print('My reply')"),
+        "really_a_notebook.py": as_notebook(module("really_a_notebook")),
+        "packed.zip": zipped({"workbook/day14/exercises.py": module("packed")}),
+        "essay.pdf": "%PDF",
         "syntax_notebook.ipynb": as_notebook(in_cell(module("syntax_notebook"), VICTIM, "x = = 1")),
         "no_markers.py": in_cell(no_markers, VICTIM, "def broken(:"),
         "bad_import.py": module("bad_import").replace("import numpy", "import nope\nimport numpy"),
@@ -169,13 +205,13 @@ def grades(folder, handed_in):
 
 @pytest.mark.parametrize("student", DISASTERS | CELL_DISASTERS)
 def test_a_disaster_costs_only_its_exercise_and_the_feedback_says_why(grades, student):
-    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", 18)
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", FULL - 2)
     assert (DISASTERS | CELL_DISASTERS)[student][1] in grades.feedback(student)
 
 
 @pytest.mark.parametrize("student", ["syntax_notebook", "no_markers"])
 def test_a_syntax_error_is_contained_in_a_notebook_and_without_cell_markers(grades, student):
-    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", 18)
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", FULL - 2)
 
 
 def test_an_error_is_placed_at_its_line_in_the_students_file(grades, folder):
@@ -183,8 +219,29 @@ def test_an_error_is_placed_at_its_line_in_the_students_file(grades, folder):
     assert f"at line {lines.index('    1 / 0') + 1}:" in grades.feedback("exception")
 
 
-def test_an_import_that_fails_costs_nothing_if_nothing_needs_it(grades):
-    assert grades.total("bad_import") == 20 and "nope" in grades.notes("bad_import")
+@pytest.mark.parametrize(
+    ("student", "note"),
+    [
+        ("bad_import", "nope"),
+        ("after_error", "only_on_my_laptop"),
+        ("first_cell", "unexpected indent"),
+    ],
+)
+def test_an_error_costs_nothing_if_no_answer_depends_on_it(grades, student, note):
+    assert grades.total(student) == FULL and note in grades.notes(student)
+
+
+def test_a_renamed_function_is_pointed_out(grades):
+    assert grades.notes("misnamed") == f"renamed or deleted, and so not graded: {VICTIM}"
+
+
+def test_a_second_download_is_graded_on_its_students_own_case(grades):
+    assert grades.total("twice") == FULL and "Twice (1)" not in grades.rows
+
+
+def test_writing_that_was_not_returned_is_not_called_missing(grades):
+    written = (grades.reports / "written.txt").read_text(encoding="utf-8")
+    assert "== unreturned ==\n    (not collected, so read it in the student's file" in written
 
 
 @pytest.mark.parametrize("base", ["object", "float", "dict", "str"])
@@ -209,6 +266,13 @@ def test_files_sent_along_and_shell_lines_are_never_run(grades, folder):
         "bom_crlf",
         "ansi",
         "bom_notebook",
+        "utf16",
+        "in_main",
+        "no_imports",
+        "above_blank",
+        "really_a_notebook",
+        "packed",
+        "nested",
         "paired",
         "renamed",
         "Zoë O'Neil",
@@ -216,11 +280,11 @@ def test_files_sent_along_and_shell_lines_are_never_run(grades, folder):
     ],
 )
 def test_untidy_but_right_work_gets_full_points_and_no_note(grades, student):
-    assert (grades.total(student), grades.notes(student)) == (20, "")
+    assert (grades.total(student), grades.notes(student)) == (FULL, "")
 
 
 def test_student_code_starts_in_an_empty_folder_with_no_checks_or_secrets_in_reach(grades):
-    assert (grades.total("spy"), grades.notes("spy")) == (20, "")
+    assert (grades.total("spy"), grades.notes("spy")) == (FULL, "")
 
 
 @pytest.mark.parametrize(
@@ -230,10 +294,10 @@ def test_student_code_starts_in_an_empty_folder_with_no_checks_or_secrets_in_rea
         ("corrupt", "not a valid notebook"),
         ("not_a_notebook", "not a valid notebook"),
         ("binary", "is corrupt"),
-        ("utf16", "UTF-8"),
+        ("essay", "is not a module, a notebook or a zip file"),
         ("zipped", "unpack"),
         ("no_file", "has no day14/exercises.py"),
-        ("wrong_day", "no exercise of this day was tried"),
+        ("wrong_day", "no exercise of this day was tried: these are the exercises of day15"),
         ("absent", "nothing was handed in"),
     ],
 )
@@ -253,7 +317,7 @@ def test_the_roster_adds_only_the_absent_and_their_feedback_stays_in_its_folder(
 
 
 def test_a_name_like_a_formula_stays_text(grades):
-    assert "=1+1" not in grades.rows and grades.total("'=1+1") == 20
+    assert "=1+1" not in grades.rows and grades.total("'=1+1") == FULL
 
 
 def test_a_copied_own_case_fails_and_the_mismatch_is_noted(grades):
@@ -262,14 +326,14 @@ def test_a_copied_own_case_fails_and_the_mismatch_is_noted(grades):
 
 
 def test_where_module_and_notebook_differ_all_the_work_counts(grades):
-    assert grades.total("nested") == grades.total("split") == 20
+    assert grades.total("nested") == grades.total("split") == FULL
     assert "the files differ" in grades.notes("split")
     written = (grades.reports / "written.txt").read_text(encoding="utf-8")
     assert "== split ==\n    One" in written and "== split ==\n    Two" in written
 
 
-def test_answers_in_an_unexpected_file_are_pointed_out(grades):
-    assert "work/try.ipynb" in grades.notes("astray")
+def test_answers_in_an_unexpected_file_are_graded_and_pointed_out(grades):
+    assert grades.total("astray") == FULL and "work/try.ipynb" in grades.notes("astray")
 
 
 def test_submissions_are_never_changed(grades, folder, handed_in):

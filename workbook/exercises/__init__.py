@@ -56,7 +56,7 @@ def self_check(day: str, namespace: Mapping[str, Any]) -> Callable[..., None]:
     """Make `check`: `check(name)` judges one exercise, and `check()` the whole day.
 
     Both look at `namespace` when they are called, so a notebook checks what it has defined. A file
-    that is run reports once, at `check()`. A file that is imported or graded does not report.
+    that is run reports once, at `check()`. A file that is imported does not report.
     """
     exercises = _exercises(day)
 

@@ -4,6 +4,7 @@ Judges see only what JSON can hold. So a set, a tuple and a NumPy array are all 
 object that claims to equal everything never gets to say so.
 """
 
+import contextlib
 import json
 import math
 from collections.abc import Collection, Iterable, Sequence
@@ -42,7 +43,9 @@ def _simpler(value: Any) -> Any:
         return {"nodes": list(value), "arrows": list(value.edges), "latent": latent}
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
-    if hasattr(value, "items") and {type(key) for key, _ in value.items()} == {str}:
+    if hasattr(value, "columns"):  # a data frame, of polars or of pandas
+        return {str(name): value[name].to_list() for name in value.columns}
+    if hasattr(value, "items") and {isinstance(key, str) for key, _ in value.items()} == {True}:
         return dict(value.items())  # such as a pandas Series with names for its index
     if hasattr(value, "tolist"):
         return value.tolist()
@@ -54,11 +57,17 @@ def _simpler(value: Any) -> Any:
 
 
 def as_number(answer: Any) -> float:
-    while isinstance(answer, list) and len(answer) == 1:
-        answer = answer[0]
+    answer = _unwrapped(answer)
     if type(answer) not in (int, float) or not abs(answer) < 1e100:
         raise Wrong(f"A number is wanted here, not {_short(answer)}.")
     return float(answer)
+
+
+def _unwrapped(answer: Any) -> Any:
+    """The one value in an array, a series or a table that has no other."""
+    while isinstance(answer, list | dict) and len(answer) == 1:
+        [answer] = answer.values() if isinstance(answer, dict) else answer
+    return answer
 
 
 def close(a: float, b: float) -> bool:
@@ -81,6 +90,14 @@ def as_list(answer: Any, what: str, length: int | None = None) -> list[Any]:
     return answer
 
 
+def as_rows(answer: Any, what: str) -> list[Any]:
+    """A list, or the rows of a table. `{}` has none."""
+    if isinstance(answer, dict) and all(isinstance(column, list) for column in answer.values()):
+        with contextlib.suppress(ValueError):  # the columns differ in length, so it is no table
+            return [list(row) for row in zip(*answer.values(), strict=True)]
+    return as_list(answer, what)
+
+
 def as_fields(answer: Any, keys: Sequence[str]) -> list[Any]:
     """The values of a dict, in the order of `keys`."""
     if not isinstance(answer, dict) or not answer.keys() >= set(keys):
@@ -91,14 +108,16 @@ def as_fields(answer: Any, keys: Sequence[str]) -> list[Any]:
 def as_word(answer: Any, words: Collection[str]) -> str:
     if not is_word(answer, *words):
         raise Wrong(f"Choose among {listing(words)}; {_short(answer)} is not one of them.")
-    return answer.strip().lower()
+    return _unwrapped(answer).strip().lower()
 
 
 def is_word(answer: Any, *words: str) -> bool:
-    return isinstance(answer, str) and answer.strip().lower() in words
+    word = _unwrapped(answer)
+    return isinstance(word, str) and word.strip().lower() in words
 
 
 def as_node(answer: Any, nodes: Collection[str]) -> str:
+    answer = _unwrapped(answer)
     if not isinstance(answer, str):
         raise Wrong(f"A name is wanted here, not {_short(answer)}.")
     if answer not in nodes:
@@ -113,7 +132,7 @@ def as_nodes(answer: Any, nodes: Collection[str]) -> set[str]:
 
 
 def as_arrows(answer: Any, nodes: Collection[str]) -> set[tuple[str, str]]:
-    pairs = as_list([] if answer == {} else answer, "a collection of (cause, effect) pairs")
+    pairs = as_rows(answer, "a collection of (cause, effect) pairs")
     arrows = (as_list(pair, "each arrow as a (cause, effect) pair", 2) for pair in pairs)
     return {(as_node(cause, nodes), as_node(effect, nodes)) for cause, effect in arrows}
 

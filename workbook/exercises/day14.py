@@ -17,6 +17,7 @@ from workbook.exercises.answers import (
     as_list,
     as_node,
     as_nodes,
+    as_rows,
     as_word,
     check_number,
     judge_writing,
@@ -259,7 +260,7 @@ def judge_claims(answer: Any, key: Any, g: nx.DiGraph) -> None:
 
 def _as_claims(answer: Any, g: nx.DiGraph) -> set[tuple[Any, ...]]:
     triples = (
-        as_list(c, "each claim as (node, other, parents)", 3) for c in as_list(answer, "a list")
+        as_list(c, "each claim as (node, other, parents)", 3) for c in as_rows(answer, "a list")
     )
     return {
         (*sorted([as_node(a, g), as_node(b, g)]), tuple(sorted(as_nodes(given, g))))

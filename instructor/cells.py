@@ -1,0 +1,104 @@
+"""Read a module or a notebook as cells of code. Nothing here runs that code."""
+
+import ast
+import codecs
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from itertools import pairwise
+
+from workbook.exercises import DAYS
+
+MOST_CODE = 1_000_000
+MOST_CELLS = 1_000
+
+MARKER = r"^# ?(%%(?!\S)|In\[)"  # as jupytext writes it, and as Jupyter's export does
+
+
+@dataclass(frozen=True)
+class Cell:
+    place: str  # for messages, such as "cell 7"
+    code: str
+    first_line: int = 1
+
+    def defines(self, name: str) -> bool:
+        return bool(re.search(rf"^def\s+{name}\b", self.code, re.MULTILINE))
+
+
+def as_text(content: bytes) -> str:
+    """A file's text: UTF-8, or what Notepad calls "Unicode" or "ANSI"."""
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    return re.sub(r"\r+\n?", "\n", text)
+
+
+def read_cells(text: str, day: str) -> list[Cell]:
+    """A file's code cells. If it has none, the ValueError's text completes "the file ..."."""
+    if not text.strip():
+        raise ValueError("is empty")
+    if "\0" in text:
+        raise ValueError("is corrupt: it is not text")
+    is_notebook = text.lstrip().startswith("{")  # renaming a file often changes its ending too
+    cells = _notebook_cells(text) if is_notebook else [Cell("", text)]
+    if sum(len(cell.code) for cell in cells) > MOST_CODE:
+        raise ValueError(f"has over {MOST_CODE:,} characters of code")
+    if not is_notebook:
+        cells = _split(cells[0], MARKER)
+    if len(cells) > MOST_CELLS:
+        raise ValueError(f"has over {MOST_CELLS:,} cells")
+    cells = [part for cell in cells for part in _one_exercise_each(cell, day) if code_of([part])]
+    if not cells:
+        raise ValueError("has no code")
+    return cells
+
+
+def code_of(cells: list[Cell]) -> list[str]:
+    """The lines that are not blank or comments, which a module and its notebook share."""
+    lines = (line.rstrip() for cell in cells for line in cell.code.splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _notebook_cells(text: str) -> list[Cell]:
+    try:
+        return [
+            Cell(f"cell {number}", "".join(cell["source"]))
+            for number, cell in enumerate(json.loads(text)["cells"], 1)
+            if cell["cell_type"] == "code"
+        ]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise ValueError("is corrupt: it is not a valid notebook") from None
+
+
+def _one_exercise_each(cell: Cell, day: str) -> list[Cell]:
+    """Part exercises that share a cell, so that a slip in one does not take the others with it."""
+    names = [exercise.name for exercise in DAYS[day] if cell.defines(exercise.name)]
+    if len(names) < 2:
+        return [cell]
+    return _split(cell, rf"^(@.*\n){{0,9}}def\s+({'|'.join(names)})\b")
+
+
+def _split(cell: Cell, pattern: str) -> list[Cell]:
+    """Cut at each match, but never through a statement, such as an old try kept in quotes."""
+    unbroken = _continued_lines(cell.code)
+    starts = (match.start() for match in re.finditer(pattern, cell.code, re.MULTILINE))
+    cuts = [start for start in starts if cell.code.count("\n", 0, start) + 1 not in unbroken]
+    parts, line = [], cell.first_line
+    for start, end in pairwise([0, *cuts, len(cell.code)]):
+        place = cell.place if cell.place.startswith("cell") else f"the cell at line {line}"
+        parts.append(Cell(place, cell.code[start:end], line))
+        line += cell.code.count("\n", start, end)
+    return parts
+
+
+def _continued_lines(code: str) -> set[int]:
+    """The lines that carry on a statement from the line before; none, if the code is broken."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    return {line + 1 for each in statements for line in range(each.lineno, each.end_lineno or 0)}
