@@ -61,7 +61,11 @@ def _hidden_confounder(plan: Plan, found: Sensitivity) -> Iterator[Block]:
         "(Cinelli and Hazlett 2020) is for linear regression, and a rough guide for other methods."
     )
     if found.bounds:
-        yield f"For scale, suppose a confounder like {found.benchmark[0]}, at its most harmful:"
+        yield (
+            f"For scale, suppose a hidden confounder as strong as {found.benchmark[0]}, or a "
+            "multiple of that. Here is the variance that it would explain, and at worst the "
+            "coefficient once it is allowed for:"
+        )
         rows = [
             (
                 f"{b.multiple:g}x",

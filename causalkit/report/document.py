@@ -48,7 +48,7 @@ class Report:
 
     title: str
     headline: Sequence[str]  # the answer, then what must be read with it
-    trouble: bool  # the effect is not identified, or the data contradict the graph
+    trouble: bool  # not identified, a graph that the data contradict, or thin overlap
     sections: Sequence[Section]
 
     def to_dict(self) -> dict[str, Any]:

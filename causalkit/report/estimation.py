@@ -24,12 +24,6 @@ METHODS = {
     "ols": "Linear regression",
 }
 AVERAGES = ("aipw", "g_formula", "ipw")  # these take an estimand, and need two arms
-MEANINGS = {
-    "ATE": "the average effect over everyone in the data",
-    "ATT": "the average effect over those who were treated",
-    "Variance": "an average that counts most the rows whose treatment is hardest to predict",
-    "Regression": "a weighted average of effects at best, and only if the straight lines are right",
-}
 
 
 @dataclass(frozen=True)
@@ -83,19 +77,6 @@ def make_plan(
     return Plan(q, table, study, method, options, target)
 
 
-def answer(plan: Plan, main: Estimate) -> str:
-    """The estimate as the first sentence of the report."""
-    q, treated = plan.q, plan.options["treated"]
-    change = f"One more unit of {q.treatment}"
-    if plan.study.binary:
-        change = f"Treatment ({q.treatment}{'' if treated is None else f' = {treated}'})"
-    unsure = " The data are also consistent with no effect." * (main.ci_low <= 0 <= main.ci_high)
-    return (
-        f"{change} changes {q.outcome} by an estimated {main.rounded(main.value)} "
-        f"({main.estimand}; 95% interval {_interval(main, main)}).{unsure}"
-    )
-
-
 def estimation(plan: Plan, main: Estimate) -> Section:
     family = (*AVERAGES, "ols") if plan.study.binary else ("double_ml", "ols")
     others, refusals = [], []
@@ -107,11 +88,11 @@ def estimation(plan: Plan, main: Estimate) -> Section:
     naive = _naive(plan)
     names = [f"{METHODS[e.method]} ({e.method})" for e in (main, *others)]
     rows = [
-        (name, e.estimand, main.rounded(e.value), _interval(e, main))
+        (name, e.estimand, main.rounded(e.value), interval(e, main))
         for name, e in zip([*names, "Naive: no adjustment"], [main, *others, naive], strict=True)
     ]
     blocks: list[Block] = [
-        f"{main}. This is {_meaning(main)}.",
+        f"{main}.",
         Table(("Method", "Estimand", "Estimate", "95% interval"), rows, numeric=(2, 3)),
         *_remarks(plan, main, others),
         *refusals,
@@ -120,18 +101,13 @@ def estimation(plan: Plan, main: Estimate) -> Section:
     return Section("How large is the effect?", blocks, facts)
 
 
-def _meaning(main: Estimate) -> str:
-    meaning = next(text for word, text in MEANINGS.items() if main.estimand.startswith(word))
-    return meaning + (", among the rows that trimming kept" if "trimmed" in main.estimand else "")
-
-
 def _naive(plan: Plan) -> Estimate:
     same_rows = plan.table[plan.study.rows]
     compare = effects.difference_in_means if plan.study.binary else effects.ols
     return compare(same_rows, plan.q.treatment, plan.q.outcome, **plan.options)
 
 
-def _interval(estimate: Estimate, scale: Estimate) -> str:
+def interval(estimate: Estimate, scale: Estimate) -> str:
     return f"{scale.rounded(estimate.ci_low)} to {scale.rounded(estimate.ci_high)}"
 
 

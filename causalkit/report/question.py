@@ -1,6 +1,8 @@
 """The question: a graph, a treatment, an outcome and the set to adjust for."""
 
+import re
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -9,6 +11,7 @@ import networkx as nx
 
 from causalkit.dags import explain_adjustment, from_dagitty, optimal_adjustment_set
 from causalkit.graphs.checks import check_dag
+from causalkit.graphs.dagitty_tokens import error_at, tokens
 from causalkit.names import Names, as_names
 
 Dag: TypeAlias = nx.DiGraph | str | PathLike[str]
@@ -56,7 +59,7 @@ def read_question(
 
 def _read_graph(dag: Dag) -> nx.DiGraph:
     if isinstance(dag, str) and any(mark in dag for mark in ("->", "<-", "{", "\n")):
-        return from_dagitty(dag)
+        return _parse(dag)
     if not isinstance(dag, str | PathLike):
         return dag
     path = Path(dag).expanduser()
@@ -69,11 +72,32 @@ def _read_graph(dag: Dag) -> nx.DiGraph:
             f"{path.name} is over {MOST_BYTES:,} bytes; check that it is the DAG file."
         )
     try:
-        return from_dagitty(path.read_text(encoding="utf-8-sig"))
+        return _parse(path.read_text(encoding="utf-8-sig"))
     except UnicodeError:
         raise ValueError(f"{path.name} is not UTF-8 text; save it with that encoding.") from None
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
+
+
+def _parse(text: str) -> nx.DiGraph:
+    """dagitty's text, except `a, b -> c`: that gives a no arrow, which is seldom what is meant."""
+    g = from_dagitty(text)
+    found = takewhile(lambda token: token.kind != "end", tokens(text))
+    for line, on_line in groupby(found, key=lambda token: token.line):
+        shape = "".join(
+            {"arrow": ">", "word": "n", "quoted": "n"}.get(t.kind, t.kind) for t in on_line
+        )
+        shape = re.sub(r"\[[^][]*\]|\{[n,]*\}", "n", shape)  # commas are at home in these
+        if "," in shape and not g.edges:
+            raise error_at(line, "a comma makes no arrow; write cause -> effect.")
+        for statement in re.split("[;{}]", shape):
+            if {">" in part for part in statement.split(",") if part} == {True, False}:
+                raise error_at(
+                    line,
+                    "a name beside a comma gets no arrow; put several names in braces, as in "
+                    "{a b} -> c, or give that name its own line.",
+                )
+    return g
 
 
 def _role(g: nx.DiGraph, named: str | None, role: str, mark: str) -> str:

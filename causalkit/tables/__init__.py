@@ -6,15 +6,15 @@ from pathlib import Path
 import polars as pl
 
 from causalkit.names import Names, as_names, unknown
-from causalkit.tables.cells import GROUPING, MISSING, interpret
+from causalkit.tables.cells import GROUPING, MISSING, interpret, refuse_missing_codes
 from causalkit.tables.grid import column_places
 from causalkit.tables.text import read_text
+from causalkit.tables.totals import refuse_totals
 from causalkit.tables.workbook import read_sheet
 
 PARQUET = (".parquet", ".pq")
 WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TEXT = (".csv", ".tsv", ".tab", ".txt", ".dat", "")
-TOTAL = r"(?i)^\s*(grand |sub)?(total|sum|average|mean)s?:?\s*$"
 
 
 def read_table(
@@ -47,6 +47,8 @@ def read_table(
     path, wanted, categories = Path(path).expanduser(), as_names(columns), as_names(categories)
     if decimal not in (None, *GROUPING):
         raise ValueError(f"{decimal!r} is no decimal mark; pass decimal='.' or decimal=','.")
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder; name one file that holds the whole table.")
     if not path.is_file():
         raise ValueError(f"There is no file {path}; check its name and folder.")
     if path.suffix.lower() in PARQUET:
@@ -62,7 +64,6 @@ def read_table(
     for name in categories:
         if name not in table.columns:
             raise unknown("column", name, table.columns)
-    _refuse_labelled_total(first_cells)
     table = interpret(
         table,
         decimal=decimal,
@@ -70,7 +71,8 @@ def read_table(
         categories=categories,
         missing=_lower([*MISSING, *as_names(missing)]) - _lower(as_names(not_missing)),
     )
-    _refuse_summed_total(table)
+    refuse_totals(table, first_cells, categories)
+    refuse_missing_codes(table, real=_lower(as_names(not_missing)))
     return table
 
 
@@ -85,23 +87,3 @@ def _read_parquet(path: Path, wanted: list[str]) -> pl.DataFrame:
         return scan.select(**{name: pl.nth(i) for name, i in places.items()}).collect()
     except pl.exceptions.PolarsError:
         raise ValueError(f"{path.name} is not a readable Parquet file; save it again.") from None
-
-
-def _refuse_labelled_total(first_cells: pl.Series) -> None:
-    for cell in first_cells.tail(3).filter(first_cells.tail(3).str.contains(TOTAL)):
-        if (first_cells == cell).sum() == 1:  # one that repeats is a label, like any other
-            raise ValueError(
-                f"The table ends with a row named {cell!r}, which would count as one more unit; "
-                "delete that row."
-            )
-
-
-def _refuse_summed_total(table: pl.DataFrame) -> None:
-    for column in table.select(pl.selectors.numeric().cast(pl.Float64)):
-        above, last = column[:-1], column[-1]
-        too_many_for_chance = (above > 0).sum() >= 10 and (above >= 0).all()
-        if last and too_many_for_chance and abs(above.sum() / last - 1) < 1e-6:
-            raise ValueError(
-                f"The last row holds the sum of column {column.name!r}, and would count as one "
-                "more unit; delete that row."
-            )

@@ -1,15 +1,22 @@
 """From the text in a table's cells to numbers, booleans and labels, without guessing."""
 
+import re
 from collections.abc import Collection, Set
 
 import polars as pl
 
-MISSING = ("NA", "N/A", "NaN", "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!")
+from causalkit.tables.grid import INVISIBLE
+
+EXCEL_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!", "#NAME?", "#SPILL!")
+MISSING = ("NA", "N/A", "<NA>", "NaN", "NULL", *EXCEL_ERRORS)
 GROUPING = {".": ",", ",": "."}  # the mark between thousands that goes with each decimal mark
 
 # One number, perhaps with a currency, brackets or a unit: "$1,200", "(3.5)", "70 kg".
-AMOUNT = r"^(?:[A-Z]{3} |[A-Z]{1,2}\$)?[^\p{L}\d]{0,3}\d[\d.,'\s]*(?:[eE][+-]?\d+)?\D{0,12}$"
+CURRENCY = r"[A-Z]{3} |[A-Z]{1,2}\$|(?i:kr|rs|rp|fr)\.? "
+UNIT = r"\D{0,12}|\D{0,10}m[23]|\D+ per \D+"
+AMOUNT = rf"^(?:{CURRENCY})?[^\p{{L}}\d]{{0,3}}\d[\d.,'\s]*(?:[eE][+-]?\d+)?(?:{UNIT})$"
 FEW_LABELS = 50
+FEWEST_OTHERS = 10  # among fewer, any value may stand apart
 
 
 def interpret(
@@ -32,8 +39,48 @@ def interpret(
         else:
             columns[column.name] = _labels(column, decimal)
     for name in categories:
-        columns[name] = columns[name].cast(pl.String).str.replace(r"^(-?\d+)\.0+$", "$1")
+        columns[name] = as_labels(columns[name])
     return pl.DataFrame(columns)
+
+
+def as_labels(column: pl.Series) -> pl.Series:
+    """Codes or dates as text, with 2 and 2.0 spelt alike."""
+    try:
+        text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        raise ValueError(
+            f"Column {column.name!r} holds {column.dtype}; turn it into numbers or text."
+        ) from None
+    return _tidy(text).str.replace(r"^(-?\d+)\.0+$", "$1")
+
+
+def refuse_missing_codes(table: pl.DataFrame, real: Collection[str]) -> None:
+    """Surveys write 99 or -999 for "no answer". Far from every other value, that is suspect."""
+    for column in table.select(pl.selectors.numeric().cast(pl.Float64).fill_nan(None)):
+        for code in column.drop_nulls().min(), column.drop_nulls().max():
+            text = str(code).removesuffix(".0")
+            if re.fullmatch("-?9+", text) and text not in real and _stands_apart(column, text):
+                raise ValueError(
+                    f"In column {column.name!r}, {text} lies far from every other value; pass "
+                    f"missing={text} if it marks a missing value wherever it occurs, or "
+                    f"not_missing={text} if it is real."
+                )
+
+
+def _stands_apart(column: pl.Series, code: str) -> bool:
+    value = float(code)
+    others = column.filter(column != value).to_numpy()
+    if len(others) < FEWEST_OTHERS:
+        return False
+    low, high = others.min(), others.max()
+    only_negative = value <= -99 and low >= 0
+    return only_negative or 0 < 3 * (high - low) < max(low - value, value - high)
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    """Labels that look the same are the same."""
+    text = text.str.replace_all(INVISIBLE, "").str.replace_all(r"\s\s+|[^\S ]", " ")
+    return text.str.strip_chars().str.normalize("NFC")
 
 
 def _without_markers(column: pl.Series, missing: Collection[str]) -> pl.Series:
@@ -90,7 +137,7 @@ def _one_reading(text: pl.Series, ways: dict[str, pl.Series], marks: Set[str | N
 
 def _labels(text: pl.Series, decimal: str | None) -> pl.Series:
     """Booleans or labels, unless the column is numbers gone wrong."""
-    text = text.str.normalize("NFC")
+    text = _tidy(text)
     labels = text.drop_nulls().unique(maintain_order=True)
     if labels.str.to_lowercase().is_in(["true", "false"]).all():
         return text.str.to_lowercase() == "true"
@@ -110,10 +157,12 @@ def _not_numbers(text: pl.Series, decimal: str | None) -> ValueError:
     numbers = max((_numbers(text, mark) for mark in decimal or GROUPING), key=pl.Series.count)
     row = (numbers.is_null() & text.is_not_null()).arg_true()[0]
     cell = text[row]
+    if cell == text.name:
+        return ValueError(f"Data row {row + 1:,} repeats the header; delete it.")
     if decimal and _readings(text, GROUPING[decimal]):
         advice = f"pass decimal={GROUPING[decimal]!r}"
     elif any(letter.isdigit() for letter in cell):
-        advice = "leave only the number in such cells"
+        advice = "leave only the number in such cells, with any minus sign in front"
     else:
         advice = f"correct it, pass missing={cell!r} if it marks a missing value"
     return ValueError(

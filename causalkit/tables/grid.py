@@ -12,6 +12,7 @@ from causalkit.names import unknown
 Rows = Sequence[Sequence[str]]
 
 TOP_ROWS = 60  # where the header is looked for
+INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"  # marks of no width, which come with pasted text
 
 
 def header_index(
@@ -41,7 +42,8 @@ def count_named(row: Sequence[str], wanted: list[str]) -> int:
 
 
 def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()).strip('"'))
+    words = re.sub(INVISIBLE, "", name).split()
+    return unicodedata.normalize("NFC", " ".join(words).strip('"'))
 
 
 def column_places(header: Sequence[str], wanted: list[str]) -> dict[str, int]:

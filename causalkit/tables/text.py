@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from causalkit.names import listing
 from causalkit.tables.grid import (
     TOP_ROWS,
     Rows,
@@ -36,26 +37,54 @@ def read_text(
     header = rows[start]
     if "\ufffd" in "".join(header) and not 0 < count_named(header, wanted) == len(wanted):
         raise _encoding_error(path, "cp1252")
+    if len(wanted) > 1 and not count_named(header, wanted):
+        raise ValueError(
+            f"{path.name} has none of the columns {listing(wanted, most=3)}, as its header reads "
+            f"{separator.join(header)[:60]!r}; make the names agree, or pass separator= or "
+            "header_row= if the header was misread."
+        )
     places = column_places(header, wanted)
     # One column more than the header has, to catch rows that spill over.
     schema = {f"column_{i}": pl.String for i in range(len(header) + 1)}
     cells = _scan(source, schema, separator, line_end, last_lines[start])
     try:
         table, first_cells = filled_rows(cells, places | {"": len(header)})
+        line_count = sum(chunk.count(line_end.encode()) for chunk in _chunks(source))
+        if table.height < line_count - last_lines[start]:  # some cell may span lines
+            _refuse_swallowed_rows(path, cells, separator, line_end, len(header))
     except pl.exceptions.PolarsError:
-        raise ValueError(
-            f'{path.name} has a quotation mark (") that opens or closes no cell; remove it, or '
-            "save the file again from a spreadsheet."
-        ) from None
+        raise _quote_error(path.name) from None
     if len(spilt := table.select(is_filled(pl.col(""))).to_series().arg_true()):
+        advice = f"put quotes round cells that hold {separator!r}"
+        if len(spilt) == table.height:
+            advice = "give every column a name (R leaves out that of its row names)"
         raise ValueError(
             f"Data row {spilt[0] + 1:,} of {path.name} has more cells than the {len(header)} in "
-            f"the header; put quotes round cells that hold {separator!r}, or pass separator= or "
-            "header_row= if the header was misread."
+            f"the header; {advice}, or pass separator= or header_row= if the header was misread."
         )
     if any(column.str.contains("\ufffd", literal=True).any() for column in table):
         raise _encoding_error(path, "cp1252")
     return table.drop(""), first_cells, separator
+
+
+def _refuse_swallowed_rows(
+    path: Path, cells: pl.LazyFrame, separator: str, line_end: str, width: int
+) -> None:
+    """Two stray quotation marks in a column turn the rows between them into one cell."""
+    breaks = pl.all().str.count_matches(line_end, literal=True)
+    # In prose, unlike in rows, a space follows each comma.
+    marks = pl.all().str.replace_all(f"{separator} ", "", literal=True)
+    whole_rows = marks.str.count_matches(separator, literal=True) == breaks * (width - 1)
+    found = cells.select(pl.any_horizontal((breaks > 0) & whole_rows)).collect(engine="streaming")
+    if width > 1 and len(rows := found.to_series().arg_true()):
+        raise _quote_error(f"Data row {rows[0] + 1:,} of {path.name}")
+
+
+def _quote_error(place: str) -> ValueError:
+    return ValueError(
+        f'{place} has a quotation mark (") that opens or closes no cell; remove it, or save the '
+        "file again from a spreadsheet."
+    )
 
 
 def _top_lines(path: Path, source: Path | bytes) -> tuple[list[str], str]:

@@ -176,3 +176,66 @@ def test_the_page_stands_alone_and_names_stay_text(table):
         images = [attrs for tag, attrs in page.tags if tag == "img"]
         assert len(images) == 2
         assert all(image["alt"] and image["src"].startswith("data:image/png") for image in images)
+
+
+def test_an_outcome_of_two_labels_is_a_chance_and_both_arms_are_named():
+    data = pl.DataFrame({"t": ["new", "old"] * 4, "y": ["Yes"] * 3 + ["No", "Yes"] + ["No"] * 3})
+    with pytest.raises(ValueError, match="event='No' or event='Yes'"):
+        ask("t -> y", data, treated="new")
+    for event, value in ("Yes", "0.500, or 50.0"), ("No", "-0.500, or -50.0"):
+        assert (
+            f"Treatment (t = new, rather than old) changes the chance of y = {event} by an "
+            f"estimated {value} percentage points"
+        ) in words(ask("t -> y", data, treated="new", event=event, method="ols"))
+
+
+def test_an_estimate_that_section_3_does_not_support_says_so_in_the_headline(table):
+    thin = table.with_columns(t=pl.col("z") + pl.int_range(500).sin() / 2 > 0)
+    report = ask(CONFOUNDED, thin, method="ols")
+    assert "ATE" not in report.to_dict()["overlap"]["supported"]
+    assert report.trouble and report.headline[1].startswith("Overlap is thin")
+    assert not ask(CONFOUNDED, table, method="ols").trouble
+
+
+@pytest.mark.parametrize("convert", [pl.DataFrame.clone, pl.DataFrame.to_pandas])
+@pytest.mark.parametrize(
+    ("z", "message"),
+    [
+        ((pl.col("z") * 3).round().cast(pl.String), "numbers as text.*categories='z'"),
+        (pl.col("z").cast(pl.Int32).cast(pl.Date), "dates.*categories='z'"),
+        (pl.col("z").cast(pl.Int32).cast(pl.Date).cast(pl.String), "dates.*categories='z'"),
+    ],
+    ids=["text", "dates", "dates as text"],
+)
+def test_a_frames_doubtful_column_is_a_category_only_on_request(table, convert, z, message):
+    data = convert(table.with_columns(z))
+    with pytest.raises(ValueError, match=message):
+        ask(CONFOUNDED, data)
+    report = ask(CONFOUNDED, data, categories="z", method="ols")
+    assert "Read as categories, with how many: z" in words(report)
+
+
+def test_an_empty_column_is_not_blamed_on_rows(table):
+    with pytest.raises(ValueError, match="'z' is empty"):
+        ask(CONFOUNDED, table.with_columns(z=None), drop_missing=True)
+
+
+def test_a_misspelt_option_is_offered_its_name():
+    with pytest.raises(ValueError, match="did you mean 'drop_missing'"):
+        ask(CONFOUNDED, dropmissing=True)
+
+
+@pytest.mark.parametrize("line", ["a, b -> t", "a -> t, y", 'dag { "a", b -> t; t -> y }'])
+def test_a_list_of_names_without_braces_is_refused(line):
+    with pytest.raises(ValueError, match=r"Line 2 .* braces"):
+        ask(f"\n{line}")
+
+
+def test_a_list_of_pairs_is_not_taken_for_a_graph_without_arrows():
+    with pytest.raises(ValueError, match="no arrow"):
+        ask("z,t\nz,y\nt,y")
+
+
+def test_other_commas_are_read():
+    text = 't [exposure, pos="1,2"]; t -> y # a, b -> c\n{a, b} -> {t, y}\nc -> t, c -> y,\nd, e'
+    assert ask(text).to_dict()["adjustment_set"] == ["a", "b", "c"]

@@ -180,3 +180,81 @@ def test_the_sheet_is_the_one_with_the_columns_or_the_one_named(tmp_path):
         read_table(path)
     for options in {"columns": list(TABLE)}, {"sheet": "data"}, {"sheet": 2}:
         assert read_table(path, **options).to_dict(as_series=False) == TABLE
+
+
+ROWS = "".join(f"p{i},{'EW'[i % 2]},{i % 4},{i + 0.5},ok\n" for i in range(12))
+HEADER = "id,side,a,b,note\n"
+USED = ["side", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("Total,All,1,2,\n" + ROWS, "row 1 is a row named 'Total'"),
+        ("Gesamt,All,18,72,\n" + ROWS, "row 1 holds the sum"),
+        (ROWS + "Gesamt,All,18,72,\nSource:\nour survey\nMay\n", "row 13 holds the sum"),
+        (ROWS + ",Average,1.5,6,\n", "row 13 is a row named 'Average'"),
+        ((ROWS + "East Total,E,18,72,\n") * 2 + ROWS, "row 13 holds the sum"),
+        (ROWS + HEADER + ROWS, "row 13 repeats the header"),
+        (ROWS.replace(",ok", ',"', 2), "row 1 .* quotation mark"),
+        (ROWS.replace(",ok", r',"5\" nail"', 2), "row 1 .* quotation mark"),
+        (ROWS.replace("p", "1,p"), "row names"),
+    ],
+    ids=range(9),
+)
+def test_rows_that_are_not_one_unit_each_are_refused(read, rows, message):
+    with pytest.raises(ValueError, match=message):
+        read(HEADER + rows, columns=USED)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ROWS.replace("p1", "Total Energies "),
+        ROWS.replace(",ok", ',"one, two, three,\nfour, five"'),
+        ROWS.replace("W", "W\u200b", 2),
+    ],
+    ids=range(3),
+)
+def test_what_only_resembles_a_flaw_is_read(read, rows):
+    assert read(HEADER + rows, columns=USED) == read(HEADER + ROWS, columns=USED)
+
+
+def test_labels_that_look_alike_are_one_label(read):
+    table = read("a\u200b,b\nNew York,1\nNew  York,2\nNew\xa0York,3\n<NA>,#NAME?\n")
+    assert table == {"a": ["New York"] * 3 + [None], "b": [1, 2, 3, None]}
+
+
+@pytest.mark.parametrize("amount", ["kr {}", "Rs. {}", "{} m2", "{} kilowatt hours per year"])
+def test_amounts_do_not_become_categories(read, amount):
+    with pytest.raises(ValueError, match="looks like numbers"):
+        read("a,b\n" + "".join(f"{amount.format(i)},1\n" for i in (50, 75, 50)))
+
+
+@pytest.mark.parametrize(
+    ("values", "code"), [([0, 1], 9), ([0, 1], 99), ([18, 90], 999), ([0, 50_000], -999)]
+)
+def test_a_code_for_no_answer_is_not_taken_for_a_number(read, values, code):
+    text = "a\n" + "\n".join(map(str, [*values * 6, code]))
+    with pytest.raises(ValueError, match=f"missing={code} if .* not_missing={code} if"):
+        read(text)
+    assert read(text, missing=code)["a"][-1] is None
+    assert read(text, not_missing=code)["a"][-1] == code
+
+
+def test_nines_among_like_values_are_numbers(read):
+    assert read("a,b\n" + "18,-500\n70,80\n" * 6 + "99,-999\n")["a"][-1] == 99
+
+
+def test_a_header_that_was_not_split_names_the_separator(read):
+    with pytest.raises(ValueError, match=r"header reads 'a b'.*separator="):
+        read("a b\n1 2\n", columns=["a", "b"])
+    assert read("a b\n1 2\n", columns=["a", "b"], separator=" ") == {"a": [1], "b": [2]}
+
+
+def test_a_column_that_cannot_be_labels_is_named(tmp_path):
+    pl.DataFrame({"a": [[1], [2]]}).write_parquet(tmp_path / "data.parquet")
+    with pytest.raises(ValueError, match="'a' holds List"):
+        read_table(tmp_path / "data.parquet", categories="a")
+    with pytest.raises(ValueError, match="is a folder"):
+        read_table(tmp_path)

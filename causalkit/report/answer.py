@@ -1,0 +1,45 @@
+"""The estimate in words, for the reader who stops at the headline."""
+
+from causalkit.effects import Estimate
+from causalkit.effects.study import Label, is_binary
+from causalkit.report.estimation import Plan, interval
+
+MEANINGS = {
+    "ATE": "the average effect over everyone in the data",
+    "ATT": "the average effect over those who were treated",
+    "Variance": "an average that counts most the rows whose treatment is hardest to predict",
+    "Regression": "a weighted average of effects at best, and only if the straight lines are right",
+}
+
+
+def answer(plan: Plan, main: Estimate, event: Label) -> str:
+    what, points = plan.q.outcome, ""
+    if is_binary(plan.study.y):
+        what = f"the chance of {what}{'' if event is None else f' = {event}'}"
+        points = f", or {_points(main.value)} percentage points"
+    unsure = " The data are also consistent with no effect." * (main.ci_low <= 0 <= main.ci_high)
+    return (
+        f"{_change(plan)} changes {what} by an estimated {main.rounded(main.value)}{points} "
+        f"({main.estimand}; 95% interval {interval(main, main)}). That is {_meaning(main)}.{unsure}"
+    )
+
+
+def _change(plan: Plan) -> str:
+    """What is compared with what. Both arms are named, since swapping them flips the sign."""
+    study = plan.study
+    if not study.binary:
+        return f"One more unit of {study.treatment}"
+    if plan.options["treated"] is None:
+        return f"Treatment ({study.treatment})"
+    column = plan.table[study.treatment].gather(study.rows)
+    treated, untreated = (str(column.filter(study.t == t)[0]).removesuffix(".0") for t in (1, 0))
+    return f"Treatment ({study.treatment} = {treated}, rather than {untreated})"
+
+
+def _meaning(main: Estimate) -> str:
+    words = next(text for word, text in MEANINGS.items() if main.estimand.startswith(word))
+    return words + (", among the rows that trimming kept" if "trimmed" in main.estimand else "")
+
+
+def _points(chance: float) -> str:
+    return f"{100 * chance:z.1f}" if abs(chance) >= 0.001 else f"{100 * chance:z.2g}"
