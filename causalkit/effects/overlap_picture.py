@@ -53,6 +53,7 @@ def _draw_balance(ax: Axes, overlap: "Overlap") -> None:
     labels = [fill(label, 32, max_lines=2, placeholder="...") for label in shown["covariate"]]
     ax.set_yticks(places, labels, parse_math=False, fontsize=9)
     ax.set_ylim(-0.7, shown.height - 0.3)
+    ax.locator_params(axis="x", nbins=5)  # small gaps have long labels
     ax.set_xlabel("Treated minus untreated, in standard deviations")
     if shown.height < overlap.balance.height:
         ax.set_ylabel(f"The {shown.height} least balanced of {overlap.balance.height:,}")

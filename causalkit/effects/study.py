@@ -161,7 +161,7 @@ def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
         given = "" if treated is None else f", not {treated!r}"
         raise ValueError(
             f"The treatment {column.name!r} holds {listing(labels)}{given}; say which is the "
-            f"treated arm, as in treated={labels[1]!r}."
+            f"treated arm, with treated={labels[0]!r} or treated={labels[1]!r}."
         )
     is_second = column.values == column.values.max()
     return (is_second == matches[1]).astype(float)
