@@ -32,13 +32,15 @@ def owner(label: Label, everyone: Sequence[Label], roster: Sequence[str]) -> str
         return name
     if bare == _words(claimed):
         return claimed
-    fits = not bare or _mentions(bare, claimed) or tidy_id(claimed) in enrolled
-    contested = any(
-        _words(claimed) in (_bare(other.name), _words(other.claimed))
+    rivals = [
+        other
         for other in everyone
         if _bare(other.name) != bare
-    )
-    return claimed if fits and not contested else name
+        and _words(claimed) in (_bare(other.name), _words(other.claimed))
+    ]
+    if _mentions(bare, claimed):  # then a copy under some other name is no rival
+        return name if any(_mentions(_bare(other.name), claimed) for other in rivals) else claimed
+    return claimed if (not bare or tidy_id(claimed) in enrolled) and not rivals else name
 
 
 def _words(name: str) -> str:

@@ -29,6 +29,7 @@ def read(folder, files, roster=()):
         ({"king_7_81_s12.py": "", "s12-1.py": ""}, ["s1", "s12"], ["s1", "s12"]),
         ({"Ada King.py": "s12"}, ["s12"], ["s12"]),
         ({"O'Neil (1).py": "o'neil"}, [], ["o'neil"]),
+        ({"king_s12.py": "s12", "s13.py": "s12"}, [], ["s12", "s13"]),
         # In doubt, the name stands: two students never share a row.
         ({"Ada King.py": "s12"}, [], ["Ada King"]),
         ({"work.py": "s12", "work (1).py": "s13"}, [], ["work", "work (1)"]),

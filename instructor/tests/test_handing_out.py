@@ -139,10 +139,10 @@ def test_the_self_check_runs_in_the_copy_before_and_after(tmp_path, day):
     assert f"{count} of {count} passed" in self_check()
 
 
-def test_a_notebook_checks_what_it_defines_itself(tmp_path):
+def test_a_notebook_checks_what_it_defines_itself():
     answer = "def hide_the_arrow(weights, cause, effect): return 0\ncheck('hide_the_arrow')"
     notebook = nbformat.reads(with_cells(as_notebook(solved("day14")), -1, answer), as_version=4)
-    NotebookClient(notebook, kernel_name="python3").execute(cwd=tmp_path)
+    NotebookClient(notebook, kernel_name="python3").execute(cwd=ROOT)
     shown = ["".join(o.text for o in cell.get("outputs", [])) for cell in notebook.cells]
     assert shown[3].split() == ["knock_on_effects", "passed"]
     assert "A weight of zero is no arrow" in shown[-2]
