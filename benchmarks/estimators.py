@@ -29,7 +29,7 @@ from causalkit.progress import progress
 
 Method = Callable[[Sample], float]  # returns its error
 
-FIRST_SEED = 2000  # the learner was developed on other seeds
+FIRST_SEED = 3000  # the learner was developed on other seeds
 SLOW_WORLDS = ["A", "D", "steps"]  # the peers at their defaults run on one seed of these
 BOOSTING = {"learning_rate": 0.05, "num_leaves": 8, "min_child_samples": 30, "n_jobs": 1}
 BOOSTED = LGBMRegressor(n_estimators=200, verbose=-1, **BOOSTING)

@@ -1,7 +1,6 @@
 """Read a module or a notebook as cells of code. Nothing here runs that code."""
 
 import ast
-import codecs
 import json
 import re
 import warnings
@@ -27,12 +26,8 @@ class Cell:
 
 
 def as_text(content: bytes) -> str:
-    """A file's text: UTF-8, or what Notepad calls "Unicode" or "ANSI"."""
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+    """A file's text. A byte that is not Unicode becomes a mark, and the code still runs."""
+    text = content.decode(json.detect_encoding(content), errors="replace")
     return re.sub(r"\r+\n?", "\n", text)
 
 

@@ -54,6 +54,8 @@ def grade(
 def _read_roster(roster: Path) -> list[str]:
     names = [line.strip() for line in as_text(roster.read_bytes()).split("\n") if line.strip()]
     for name in names:
+        if "\N{REPLACEMENT CHARACTER}" in name:
+            raise ValueError(f"{roster} is not UTF-8 text; save it as that.")
         if not name.isprintable() or "," in name or ";" in name:
             raise ValueError(f"{roster} must have one id on each line, and not {name[:40]!r}.")
     return names

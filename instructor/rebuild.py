@@ -99,8 +99,11 @@ def main(arguments: list[str] | None = None) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for lesson in pool.map(rebuild, chosen):
             print(f"Rebuilt {lesson}")
-    if (not only or "exercises" in only) and not write_blanks():
-        print("Rebuilt the blank exercises")
+    try:
+        if (not only or "exercises" in only) and not write_blanks():
+            print("Rebuilt the blank exercises")
+    except ValueError as fault:  # in the solutions
+        sys.exit(str(fault))
 
 
 if __name__ == "__main__":

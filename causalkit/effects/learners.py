@@ -50,7 +50,7 @@ def fit_effect(
     from causalkit.learner.fitted import fit_regression
 
     if learner is None:
-        return fit_regression(x, target, weight, thorough=True)
+        return fit_regression(x, target, weight, thorough=True, maybe_zero=True)
     return _fit_given(learner, x, target, seed, weight / weight.mean())
 
 

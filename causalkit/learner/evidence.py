@@ -119,6 +119,15 @@ def rung_scores(fit: Posterior, term: Term) -> np.ndarray:
     return scores
 
 
+def level_log_odds(rows: Rows, level: float) -> float:
+    """The log odds that the target's mean is not `level`, with the same ladder as any term."""
+    mean = np.average(rows.y, weights=rows.weight)
+    variance = np.sum((rows.weight * (rows.y - mean)) ** 2) / rows.weight.sum() ** 2
+    chi2 = (mean - level) ** 2 / (variance + LEAST_NOISE)
+    scores = LOG_PRIOR + (chi2 * LADDER / (1 + LADDER) - np.log1p(LADDER)) / 2
+    return np.logaddexp.reduce(scores[1:])
+
+
 def _eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (matrix[0], np.ones((1, 1))) if len(matrix) == 1 else np.linalg.eigh(matrix)
 

@@ -31,9 +31,13 @@ class Fitted:
 
 
 def fit_regression(
-    X: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None, thorough: bool = False
+    X: np.ndarray,
+    y: np.ndarray,
+    weight: np.ndarray | None = None,
+    thorough: bool = False,
+    maybe_zero: bool = False,
 ) -> Fitted:
-    """The fit behind `AutoRegressor`."""
+    """The fit behind `AutoRegressor`. With `maybe_zero`, a thorough one also weighs y = noise."""
     weight = np.ones(len(y)) if weight is None else weight / weight.mean()
     if not (used := weight > 1e-12).all():
         X, y, weight = X[used], y[used], weight[used]
@@ -45,7 +49,9 @@ def fit_regression(
         if not scaling.scales:
             model = constant(data, binary=False).model
         elif thorough:
-            model = average_model(data, scaling.categories)
+            model = average_model(
+                data, scaling.categories, -centre / spread if maybe_zero else None
+            )
         else:
             model = best_model(data, scaling.categories, binary=False)
     return Fitted(scaling, model, centre=centre, spread=spread)

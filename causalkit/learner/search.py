@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import expit, logit, softmax
 
 from causalkit.learner import smooth
 from causalkit.learner.boxes import boxes
 from causalkit.learner.bumps import bumps, surfaces
-from causalkit.learner.evidence import Rungs, as_model, climb, posterior, sample
+from causalkit.learner.evidence import Rungs, as_model, climb, level_log_odds, posterior, sample
 from causalkit.learner.model import Model, Rows, Term, leaders
 from causalkit.learner.noise import by_precision, calmed
 from causalkit.learner.ridges import ridges
@@ -54,10 +54,11 @@ def best_model(data: Rows, categories: Categories, binary: bool) -> Model:
     return stage.model
 
 
-def average_model(data: Rows, categories: Categories) -> Model:
+def average_model(data: Rows, categories: Categories, nothing: float | None = None) -> Model:
     """An average over many models of several kinds, with noisy rows weighted down.
 
-    It is slower than `best_model`, and better where the signal is faint.
+    It is slower than `best_model`, and better where the signal is faint. If the target may well
+    have the one value `nothing` everywhere, as an effect may be zero, that is a model too.
     """
     trail = _search(_searchable(data, False, THOROUGH_ROWS), categories, False)
     if noise := _noise_model(trail.last, categories):
@@ -66,13 +67,20 @@ def average_model(data: Rows, categories: Categories) -> Model:
     calm = calmed(data, trail.last.rest) if trail.last.data is data else data
     if calm is not data:
         trail = _search(calm, categories, False)
-    model = _average(trail, calm)
+    model, log_odds = _average(trail, calm)
     model.coefficients[0] += np.average(data.y - model(data.z), weights=data.weight)  # outliers too
+    if nothing is not None:
+        belief = expit(log_odds + level_log_odds(data, nothing))
+        model.coefficients[:] *= belief
+        model.coefficients[0] += (1 - belief) * nothing
     return model
 
 
-def _average(trail: Trail, data: Rows) -> Model:
-    """Climbs from each menu, samples models around each summit, and weighs the chains."""
+def _average(trail: Trail, data: Rows) -> tuple[Model, float]:
+    """Climbs from each menu, samples models around each summit, and weighs the chains.
+
+    The number is the log odds of the highest summit against a constant.
+    """
     menus = _menus(trail)
     terms = [*trail.last.offered, *(term for _, menu in menus for term in menu)]
     last = weigh(data, False, trail.last.model(data.z), terms, trail.last.fit.rungs)[1]
@@ -80,11 +88,12 @@ def _average(trail: Trail, data: Rows) -> Model:
     for kept, menu in menus:
         start = posterior(last.equations, {**kept, **dict.fromkeys(menu, MIDDLE_RUNG)})
         fits.append(climb(climb(start, trail.linear.offered + menu), terms))
-    floor = max(fit.score for fit in fits) - 5 * TEMPERATURE
+    top = max(fit.score for fit in fits)
+    floor, log_odds = top - 5 * TEMPERATURE, max(top - posterior(last.equations, {}).score, 0)
     fits, rng = [fit for fit in fits if fit.score > floor], np.random.default_rng(0)
     chains = [sample(fit, SWEEPS, rng) for fit in progress(fits, "Averaging models")]
     means, scores = (np.array(values) for values in zip(*chains, strict=True))
-    return as_model(last.equations, softmax(scores / TEMPERATURE) @ means)
+    return as_model(last.equations, softmax(scores / TEMPERATURE) @ means), log_odds
 
 
 def _search(data: Rows, categories: Categories, binary: bool) -> Trail:

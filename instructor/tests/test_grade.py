@@ -37,6 +37,13 @@ def test_a_gradebook_or_feedback_that_was_edited_is_kept(tmp_path):
     assert (tmp_path / "grades-day14.old1/feedback/ada.txt").read_text() == "my comments"
 
 
+def test_a_roster_that_is_not_unicode_is_refused(tmp_path, capsys):
+    hand_in(tmp_path, {"roster.txt": "Zoë\n".encode("cp1252")})
+    with pytest.raises(SystemExit):
+        graded(tmp_path, "day14", {"Zoë.py": ""}, f"--roster={tmp_path / 'roster.txt'}")
+    assert "is not UTF-8 text" in capsys.readouterr().err
+
+
 def test_those_who_are_not_on_the_roster_are_named(tmp_path, capsys):
     hand_in(tmp_path, {"roster.txt": "ADA\r\nbob\r\n".encode("utf-16")})
     files = {"ada.py": "", "eve.py": ""}

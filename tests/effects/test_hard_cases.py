@@ -117,3 +117,15 @@ def test_a_rare_and_unusual_level_that_only_one_arm_has(arm):
     with pytest.raises(ValueError, match="10 rows have no overlap"):
         ipw(*question)
     assert ipw(*question, trim=0.001).value == approx(2)
+
+
+@pytest.mark.parametrize("method", [dr_learner, r_learner])
+def test_no_effect_is_found_to_be_none_but_effects_that_cancel_are_kept(method):
+    samples = [assigned_by(lambda a, b: 0.5, seed=seed) for seed in range(5)]
+    none = [method(data.with_columns(y=pl.col("y") - 2 * t), "t", "y", "a") for data in samples]
+    standard_error = 2 / np.sqrt(1000)
+    assert np.mean([abs(model.effects).mean() for model in none]) < standard_error / 2
+    mixed = samples[0].with_columns(y=pl.col("y") + t * (pl.col("b") - 2))
+    assert np.polyfit(mixed["b"], method(mixed, "t", "y", ["a", "b"]).effects, 1) == approx(
+        [1, 0], abs=0.2
+    )
