@@ -5,6 +5,8 @@ import tempfile
 
 import pytest
 
+from tests.lessons.course import LESSONS, YOUR_TURN
+
 
 def pytest_configure(config):
     # On a new machine the first import announces a font cache, which no lesson should print.
@@ -13,6 +15,24 @@ def pytest_configure(config):
     figures = tempfile.TemporaryDirectory()
     config.add_cleanup(figures.cleanup)
     os.environ.update(WORKBOOK_FIGURES=figures.name, CAUSALKIT_PROGRESS="0")
+
+
+def pytest_ignore_collect(collection_path):
+    if collection_path.suffix == ".ipynb":  # any other notebook is the student's own
+        return (
+            collection_path.resolve() not in {each.notebook.resolve() for each in LESSONS} or None
+        )
+
+
+def pytest_collection_modifyitems(items):
+    """Leave out a student's "Try it", and do not judge the cells that they have added above it."""
+    for item in [item for item in items if hasattr(item, "cell")]:
+        cells = item.parent.nb.cells
+        above = cells[: [cell is item.cell for cell in cells].index(True)]
+        if any(cell.cell_type == "markdown" and YOUR_TURN in cell.source for cell in above):
+            items.remove(item)
+        elif not item.cell.get("id", "cell-").startswith("cell-"):
+            item.add_marker(pytest.mark.xfail(reason="a cell of your own"))
 
 
 def pytest_collectstart(collector):

@@ -15,7 +15,7 @@
 #
 # `causalkit` is a small package, written to be read. Open two of its files beside this lesson.
 #
-# [`causalkit/dags.py`](../../causalkit/dags.py) goes in the order in which you will learn it. For
+# [`causalkit/dags.py`](../../causalkit/dags.py) builds each idea on the one before. For
 # now, read `make_dag` and `observed`. The rest will make sense as you reach its lesson.
 #
 # | Functions | What they answer | Lesson |

@@ -10,6 +10,9 @@
 # - `example("knock_on_effects", 1)` gives the arguments of a function's first example, to play
 #   with. The grader tries others, so solve the problem and not the example.
 # - Lists, tuples and sets are all fine, in any order. Do not round numbers.
+# - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
+#   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
+#   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 
@@ -65,7 +68,7 @@ check("knock_on_effects")
 # > it, and the routes are so long that any parcel there is more likely to be late. Storms close
 # > roads, in town and country alike, and they come too suddenly for anyone to choose a service by
 # > the forecast. We have no weather feed, by the way: the `storm` column is filled in afterwards,
-# > from the drivers' reports on late parcels.
+# > from the drivers' reports, and it is always right.
 # >
 # > "Customers forget which service they had, and they make no allowance for weather or distance.
 # > All they remember is whether the parcel was late. If it was, they rate us badly, and some never
@@ -94,6 +97,7 @@ check("delivery_dag")
 # circle." Show them that it is a spiral. You get two lists of `(cause, effect)` pairs: effects that
 # land in the `same_week`, and effects that land in the `next_week`. Return a DAG with a node for
 # every variable in every week from 1 to `weeks`, named like `ads_1`, `sales_1`, `ads_2`.
+# `make_dag(arrows, nodes=[...])` adds nodes that have no arrow.
 
 
 # %%

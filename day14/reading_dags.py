@@ -75,6 +75,7 @@ print(f"  when we only watch:     {10 * slope(watched, 'cocoa', 'late'):+.2f}")
 print(f"  when we set the sales:  {10 * slope(forced, 'cocoa', 'late'):+.2f}")
 
 # %%
+# new_plot gives a matplotlib figure, and show displays and saves it. Plain pyplot works too.
 figure, axes = new_plot("Cocoa predicts late vans, but does not make them late", 1, 2, sharey=True)
 for ax, days, colour, label in zip(
     axes, [watched, forced], [GREY, BLUE], ["We only watch", "We set the sales"], strict=True

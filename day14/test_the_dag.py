@@ -258,7 +258,7 @@ print(f"  {corrected:.1%} of samples with Holm's")
 
 # %% [markdown]
 # The curved fork now passes, and the correction brings false alarms down from nine samples in ten
-# to about one in twenty. (With only 200 samples, expect to miss 5% by a few points.)
+# to about one in twenty. (With only 200 samples, expect a few points either side of 5%.)
 #
 # This is the test to use on your own data, though no test is proof against everything. Above all,
 # it trusts your columns: condition on a noisy or rounded measure of a node, and a true claim can
@@ -288,7 +288,8 @@ for name, graph in candidates.items():
 #
 # Then make the project your own. Draw a candidate C, with `tenure_days` or `region` in it, or with
 # an arrow that you think we got wrong. Write down its claims by hand, and put them to
-# `check_dseparation_implications`. Can you find one that differs from A and survives?
+# `check_dseparation_implications`. (Our own `try_claims` takes only numbers, and `region` is text.)
+# Can you find one that differs from A and survives?
 
 # %%
 # Your turn.
@@ -311,10 +312,13 @@ for name, graph in candidates.items():
 # graph for having one too many, and a passed test is no reason to delete an arrow that you have
 # grounds to believe in. Go and ask marketing.
 #
+# So A with that arrow is already a candidate C that survives. Whatever yours is, count the claims
+# that it risked before you are pleased that it passed.
+#
 # </details>
 #
 # **Further reading.** Textor and others, "Robust causal inference using directed acyclic graphs:
 # the R package 'dagitty'", *International Journal of Epidemiology* 45 (2016).
 #
-# Next: the [exercises](exercises.ipynb), and then [14.6
-# Git](../../day14/README.md#146-commit-your-work).
+# Next: the [exercises](exercises.ipynb), and then
+# [14.6 Git](../../day14/README.md#146-commit-your-work).

@@ -124,8 +124,8 @@ show(
 # $$\text{chain and fork:} \qquad x \not\!\perp\!\!\!\perp y, \qquad x \perp\!\!\!\perp y \mid m.$$
 #
 # Look at what that means. **A chain and a fork make the same claim about the data**, so no test of
-# independence can tell them apart. Yet in one the right answer is in the left column, and in the
-# other it is in the right. Only your knowledge of what `m` *is* can choose.
+# independence can tell them apart. Yet in the chain the right slope is the one without `m`, and in
+# the fork it is the one with it. Only your knowledge of what `m` *is* can choose.
 #
 # ## The collider: controlling invents one
 #

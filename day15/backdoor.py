@@ -206,9 +206,10 @@ for arm, colour, label in [(0, GREY, "Did not adopt"), (1, BLUE, "Adopted")]:
     ax.scatter(rows["tenure"], rows["revenue"], s=5, color=colour, alpha=0.3)
     ends = np.array([0, 16])
     line = fit.predict({"tenure": ends, "adopted": [arm, arm]})
-    ax.plot(ends, line, color=BLUE if arm else INK, label=label)
+    dark = BLUE if arm else INK
+    ax.plot(ends, line, color=dark, label=label)
     centre = rows.select("tenure", "revenue").mean().row(0)
-    ax.plot(*centre, "o", markersize=12, color=colour, markeredgecolor="white", markeredgewidth=2)
+    ax.plot(*centre, "o", markersize=12, color=dark, markeredgecolor="white", markeredgewidth=2)
 ax.text(9, 1, "Large dots: each arm's average.\nThey differ mostly in tenure.", color=INK)
 ax.set(xlabel="Tenure (years)", ylabel="Revenue (dollars a month)", xlim=(0, 16), ylim=(-6, 25))
 ax.legend(frameon=False, loc="upper left")

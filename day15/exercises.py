@@ -10,6 +10,9 @@
 # - `example("three_questions", 1)` gives the arguments of a function's first example, to play with.
 #   The grader tries others, so solve the problem and not the example.
 # - Lists, tuples and sets are all fine, in any order. Do not round numbers.
+# - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
+#   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
+#   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 

@@ -214,7 +214,7 @@ for name, found in estimates.items():
     print(f"  {name:<15}{found.value:.2f} [{found.ci_low:.2f}, {found.ci_high:.2f}]")
 
 # %%
-figure, ax = new_plot("Adjusted, quitting adds about 3.5 kg by every method", size=(8, 3.2))
+figure, ax = new_plot("Adjusted, quitting adds 3.4 to 3.5 kg by every method", size=(8, 3.2))
 for name, found in estimates.items():
     colour = GREY if found is naive else BLUE
     ax.errorbar(found.value, name, xerr=found.ci_high - found.value, fmt="o", color=colour)

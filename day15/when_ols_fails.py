@@ -347,8 +347,8 @@ print(briefly(aipw(mixed, "subscribed", "spend", ["family"])))
 # the outcome models are right, their residuals average zero and the correction does nothing. If the
 # weights are right, the correction is just what the outcome models missed. For this, AIPW is called
 # **doubly robust**. It gives the estimate two chances at the functional form, though you should
-# trust its interval only when both models are fair. It gives no chance at all against a confounder
-# that you left out.
+# trust its interval only when both models are about right. It gives no chance at all against a
+# confounder that you left out.
 #
 # With controls that are numbers, `g_formula` fits a straight line in each arm. `ipw` gets its
 # propensities from a *logistic regression*, a straight line passed through `expit` to keep it

@@ -49,7 +49,7 @@ def as_notebook(module: str) -> str:
     """A module's notebook, not yet run, and the same every time."""
     notebook = jupytext.reads(module, "py:percent")
     for number, cell in enumerate(notebook.cells):
-        cell.id, cell.metadata = f"cell-{number}", {}
+        cell.id = f"cell-{number}"
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return nbformat.writes(notebook) + "\n"
 

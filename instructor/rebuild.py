@@ -55,7 +55,7 @@ def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 def rebuild(lesson: Lesson) -> Lesson:
     """Run a lesson as a module and as a notebook, and store what each shows."""
-    printed = lesson.run(PYTHONHASHSEED="0")
+    printed = lesson.run(strict=True, PYTHONHASHSEED="0")
     notebook = jupytext.read(lesson.module)
     lesson.notebook.parent.mkdir(parents=True, exist_ok=True)
     client = NotebookClient(notebook, kernel_name="python3", record_timing=False)

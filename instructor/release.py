@@ -31,6 +31,10 @@ ALLOWED = [
     "docs/**/*.png",
     "figures/*.png",
     "tests/**/*.py",
+    "benchmarks/__init__.py",  # these four hold simulations that the tests use
+    "benchmarks/coverage.py",
+    "benchmarks/validation.py",
+    "benchmarks/validation_worlds.py",
     "tests/lessons/expected/**/*.txt",
     "work/README.md",
 ]

@@ -44,7 +44,10 @@ def _draw_scores(ax: Axes, overlap: "Overlap") -> None:
 
 def _draw_balance(ax: Axes, overlap: "Overlap") -> None:
     worst = pl.max_horizontal(pl.col("before", "after").abs()).round(9)
-    shown = overlap.balance.sort(worst, maintain_order=True).tail(MOST_COVARIATES)
+    after = pl.col("after").abs().round(9)
+    named = pl.int_range(pl.len()) == after.arg_max()  # the summary names this one, so show it
+    shown = overlap.balance.sort(named, worst, maintain_order=True).tail(MOST_COVARIATES)
+    shown = shown.sort(worst, maintain_order=True)
     places = np.arange(shown.height)
     ax.axvspan(-BALANCED, BALANCED, color=GREY, alpha=0.15, linewidth=0)
     ax.axvline(0, color=INK, linewidth=0.8)
@@ -56,7 +59,7 @@ def _draw_balance(ax: Axes, overlap: "Overlap") -> None:
     ax.locator_params(axis="x", nbins=5)  # small gaps have long labels
     ax.set_xlabel("Treated minus untreated, in standard deviations")
     if shown.height < overlap.balance.height:
-        ax.set_ylabel(f"The {shown.height} least balanced of {overlap.balance.height:,}")
+        ax.set_ylabel(f"{shown.height} of {overlap.balance.height:,}, the least balanced")
     _legend(ax)
 
 

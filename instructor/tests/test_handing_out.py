@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import jupytext
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -83,7 +84,7 @@ def copy(tmp_path_factory):
 
 
 def test_the_copy_has_no_solutions_further_checks_or_history(copy):
-    assert not {"instructor", ".git", ".ci", "benchmarks"} & {p.name for p in copy.iterdir()}
+    assert not {"instructor", ".git", ".ci"} & {p.name for p in copy.iterdir()}
     files = {
         p.relative_to(copy).as_posix(): p.read_bytes() for p in copy.rglob("*.*") if p.is_file()
     }
@@ -91,6 +92,47 @@ def test_the_copy_has_no_solutions_further_checks_or_history(copy):
     assert not [
         name for name, text in files.items() if name.endswith(".py") and b"from instructor" in text
     ]
+
+
+def pytest_in(folder, *arguments):
+    """Without the installed project, whose folders would stand in for any that the copy lacks."""
+    script = (
+        "import sys, pytest; sys.path = [p for p in sys.path if p != sys.argv[1]]; "
+        "sys.exit(pytest.main(sys.argv[2:]))"
+    )
+    command = [sys.executable, "-c", script, ROOT, "-q", "-n0", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:]
+    return done.stdout
+
+
+def test_the_copy_collects_its_tests_and_none_of_a_students_files(tmp_path):
+    release(tmp_path)
+    hand_in(tmp_path, {"notebooks/day14/s1.ipynb": as_notebook(solved("day14"))})
+    listed = pytest_in(tmp_path, "--collect-only")
+    assert "first_dag.ipynb" in listed
+    assert "s1.ipynb" not in listed and "exercises.ipynb" not in listed
+
+
+def test_a_lesson_still_passes_with_a_students_own_cells_in_it(tmp_path):
+    release(tmp_path)
+    notebook, module = tmp_path / "notebooks/day14/first_dag.ipynb", tmp_path / "day14/first_dag.py"
+    edited = nbformat.read(notebook, as_version=4)
+    mine = nbformat.v4.new_code_cell("import sys; print(object(), file=sys.stderr)")
+    mine.update(execution_count=1, outputs=[nbformat.v4.new_output("stream", text="old")])
+    edited.cells.insert(2, mine)
+    next(cell for cell in edited.cells if cell.source == "# Your turn.").source = "g = 1 / 0"
+    nbformat.write(edited, notebook)
+    jupytext.write(edited, module, fmt="py:percent")
+    assert " passed" in pytest_in(tmp_path, notebook, "tests/lessons", "-k", "first_dag")
+
+
+@pytest.mark.parametrize("day", DAYS)
+def test_a_blank_notebook_turns_back_into_its_module(day):
+    """Otherwise JupyterLab refuses to open it whenever it is the newer of the two files."""
+    notebook = jupytext.reads(as_notebook(blank_module(day)), "ipynb")
+    notebook.metadata["jupytext"] = {"notebook_metadata_filter": "-all"}
+    assert jupytext.writes(notebook, "py:percent") == blank_module(day)
 
 
 @pytest.mark.authors

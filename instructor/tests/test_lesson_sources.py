@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from instructor.rebuild import fingerprint
-from tests.lessons.course import LESSONS, ROOT, TRY_IT
+from tests.lessons.course import LESSONS, ROOT, TRY_IT, YOUR_TURN
 
 pytestmark = pytest.mark.authors
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=str)
@@ -74,6 +74,13 @@ def test_numbers_in_the_prose_are_printed_or_cited(lesson):
 def test_lesson_has_a_folded_solution_and_further_reading(lesson):
     assert lesson.solutions()
     assert "Further reading" in lesson.prose()
+
+
+@each_lesson
+def test_the_only_code_after_try_it_is_the_students_cell(lesson):
+    """The tests run nothing below that heading."""
+    rest = jupytext.reads(lesson.module.read_text("utf-8").partition(YOUR_TURN)[2], "py:percent")
+    assert [cell.source for cell in rest.cells[1:] if cell.cell_type == "code"] == ["# Your turn."]
 
 
 @each_lesson

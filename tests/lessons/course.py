@@ -1,5 +1,6 @@
 """The lessons as files: where each one's parts are, and how to run it with its solutions."""
 
+import json
 import os
 import re
 import subprocess
@@ -14,13 +15,16 @@ import day15
 
 ROOT = Path(__file__).parents[2]
 TRY_IT = "--- Try it: what the solution prints ---"
+YOUR_TURN = "## Try it"  # code below this heading is the student's own
 
 # One process, so that a solution can use the names that its lesson defined.
 RUNNER = f"""
-import runpy, sys
-names = runpy.run_module(sys.argv[1], run_name="__main__")
+import json, sys
+path, lesson, solutions = json.load(sys.stdin)
+names = dict(__name__="__main__", __file__=path)
+exec(compile(lesson, path, "exec"), names)
 print({TRY_IT!r})
-exec(sys.stdin.buffer.read(), names)
+exec(solutions, names)
 """
 
 
@@ -53,16 +57,17 @@ class Lesson:
         folded = "".join(re.findall(r"<details>.*?</details>", self.prose(), flags=re.S))
         return re.findall(r"```python\n(.*?)```", folded, flags=re.S)
 
-    def run(self, encoding: str = "utf-8", **environment: str) -> str:
-        """What the lesson prints, and then its solutions. A warning counts as a failure."""
+    def run(self, encoding: str = "utf-8", strict: bool = False, **environment: str) -> str:
+        """What the lesson prints, and then its solutions. If `strict`, a warning is a failure."""
+        lesson = self.module.read_text("utf-8").partition(f"# {YOUR_TURN}")[0]
         done = subprocess.run(
-            [sys.executable, "-c", RUNNER, str(self)],
-            input="\n".join(self.solutions()).encode(),
+            [sys.executable, "-c", RUNNER],
+            input=json.dumps([str(self.module), lesson, "\n".join(self.solutions())]).encode(),
             capture_output=True,
             cwd=ROOT,
-            env=os.environ | {"PYTHONIOENCODING": encoding} | environment,
+            env=os.environ | {"PYTHONIOENCODING": encoding, "MPLBACKEND": "agg"} | environment,
         )
-        if done.returncode or done.stderr:
+        if done.returncode or (strict and done.stderr):
             raise RuntimeError(f"{self} did not run cleanly:\n{done.stderr.decode(encoding)}")
         return done.stdout.decode(encoding).replace("\r\n", "\n")
 

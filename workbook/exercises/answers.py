@@ -53,7 +53,8 @@ def _simpler(value: Any) -> Any:
         return list(islice(value, MOST_CHARACTERS))
     if hasattr(value, "__float__"):
         return float(value)
-    raise Wrong(f"Your answer holds a {type(value).__name__}: return plain numbers or names.")
+    advice = "use its `.value`" if hasattr(value, "value") else "return plain numbers or names"
+    raise Wrong(f"Your answer holds an object of type {type(value).__name__}: {advice}.")
 
 
 def as_number(answer: Any) -> float:
@@ -141,6 +142,9 @@ def as_graph(answer: Any, nodes: Collection[str]) -> nx.DiGraph:
     """The graph that `plain` took apart, with its latent nodes in `g.graph["latent"]`."""
     if not isinstance(answer, dict) or answer.keys() != {"nodes", "arrows", "latent"}:
         raise Wrong(f"Return a graph, as make_dag builds it, not {_short(answer)}.")
+    for name in as_list(answer["nodes"], "a graph"):
+        if isinstance(name, str) and name not in nodes:
+            raise Wrong(f"Your graph has a node {_short(name)}, which the question does not.")
     g = nx.DiGraph(latent=as_nodes(answer["latent"], nodes))
     g.add_nodes_from(sorted(as_nodes(answer["nodes"], nodes)))
     g.add_edges_from(sorted(as_arrows(answer["arrows"], nodes)))

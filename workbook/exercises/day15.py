@@ -219,7 +219,8 @@ def judge_fooling(answer: Any, key: None, sizes: dict[str, int], effects: dict[s
     ate = size @ effect / size.sum()
     if coefficient * ate > -1e-9:
         raise Wrong(
-            f"The ATE is {ate:.2f} and your campaign's coefficient is {coefficient:.2f}. A "
+            f"The ATE is {ate:.2f} here, so the coefficient must be "
+            f"{'negative' if ate > 0 else 'positive'}, and yours is {coefficient:.2f}. A "
             "regression does not listen most to the segment with the most emails. Where does it "
             "find the most to compare?"
         )
