@@ -24,6 +24,7 @@ import networkx as nx
 from benchmarks import graph_peers
 from benchmarks.random_graphs import Case, published_cases, random_case
 from causalkit import dags
+from causalkit.graphs.checks import TooMany
 
 TASKS = ("validity", "one set", "all sets", "claims")
 PEERS = {
@@ -120,7 +121,11 @@ def print_table(task: str, cases: list[Case], options: argparse.Namespace) -> No
     print("| --- " * (len(columns) + 2) + "|")
     stopped = set()
     for case in cases:
-        seconds, answers = race(task, case, stopped, options)
+        try:
+            seconds, answers = race(task, case, stopped, options)
+        except TooMany:
+            print(f"| {case.name} | refused: too many {'| ' * (len(columns) + 1)}".strip())
+            continue
         cells = dict.fromkeys(stopped, "stopped")
         for name, took in seconds.items():
             differs = " (differs)" if answers[name] != answers["causalkit"] else ""
