@@ -29,12 +29,14 @@ def t_learner_cate(X: ArrayLike, T: ArrayLike, Y: ArrayLike) -> np.ndarray:
     >>> t_learner_cate(x, t, t * (1 + 2 * x))[:4].round(3)
     array([1., 3., 1., 3.])
     """
+    from joblib import Parallel, delayed
     from sklearn.ensemble import GradientBoostingRegressor
 
     x, t, y = _arrays(X, T, Y)
     boosted = partial(GradientBoostingRegressor, n_estimators=200, max_depth=4, random_state=42)
-    y0, y1 = (boosted().fit(x[t == arm], y[t == arm]).predict(x) for arm in (0, 1))
-    return y1 - y0
+    fits = (delayed(boosted().fit)(x[t == arm], y[t == arm]) for arm in (0, 1))
+    untreated, treated = Parallel(-1, prefer="threads")(fits)  # both arms at once
+    return treated.predict(x) - untreated.predict(x)
 
 
 def t_learner(
