@@ -35,7 +35,7 @@ def read_cells(text: str, day: str) -> list[Cell]:
     """A file's code cells. If it has none, the ValueError's text completes "the file ..."."""
     if not text.strip():
         raise ValueError("is empty")
-    if "\0" in text:
+    if "\0" in text or text[0] < "\t":
         raise ValueError("is corrupt: it is not text")
     is_notebook = text.lstrip().startswith("{")  # renaming a file often changes its ending too
     cells = _notebook_cells(text) if is_notebook else [Cell("", text)]
