@@ -74,7 +74,7 @@ def _beyond_chance(share_left: float, plain: Regression, rich: Regression) -> bo
     """Whether the rich regression leaves less of a residual than as many useless terms would."""
     extra = max(plain.freedom - rich.freedom, 1)
     error = np.sqrt(2 * extra * rich.freedom / plain.freedom)
-    return plain.freedom * (1 - share_left) > extra + BETTER_FIT * error
+    return bool(plain.freedom * (1 - share_left) > extra + BETTER_FIT * error)
 
 
 def _on_best_scale(x: Variable, regression: Regression) -> tuple[np.ndarray, bool]:

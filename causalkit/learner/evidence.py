@@ -129,7 +129,8 @@ def level_log_odds(rows: Rows, level: float) -> float:
 
 
 def _eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return (matrix[0], np.ones((1, 1))) if len(matrix) == 1 else np.linalg.eigh(matrix)
+    values, axes = (matrix[0], np.ones((1, 1))) if len(matrix) == 1 else np.linalg.eigh(matrix)
+    return values, axes
 
 
 def _moved(fit: Posterior, term: Term, rung: int) -> Posterior:

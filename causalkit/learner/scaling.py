@@ -35,7 +35,9 @@ class Scaling:
         for j, scale in enumerate(self.scales):
             z[j] = np.interp(X[:, scale.column], scale.raw, scale.scaled)
         for *flags, last in self.categories:
-            z[last] = -z[flags].sum(axis=0)
+            # Minus the sum of the others, but counted, since rounding would give it a third value.
+            off = sum(self.scales[j].scaled[0] + 2 for j in flags)
+            z[last] = -off - 2 * (z[flags] > 0).sum(axis=0)
         return z
 
     @property

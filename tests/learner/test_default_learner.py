@@ -6,6 +6,7 @@ from scipy.special import expit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from causalkit.learner import AutoClassifier, AutoRegressor
+from causalkit.learner.scaling import find_scaling
 
 SHAPES = {
     "line": lambda x: 2 * x[0] - x[1],
@@ -71,6 +72,16 @@ def test_chances_follow_a_curved_logit():
     chance = expit(x[:, 0] ** 2 - 1 + x[:, 1] * x[:, 2])
     found = AutoClassifier().fit(x, rng.random(4000) < chance).predict_proba(x)[:, 1]
     assert np.mean(abs(found - chance)) < 0.03
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_flag_of_a_categorys_last_level_has_exactly_two_values(seed):
+    """A third, from rounding, would earn it a curve on some processors and not on others."""
+    level = np.random.default_rng(seed).integers(5, size=300)
+    flags = np.eye(5)[level, 1:]
+    z = find_scaling(flags)(flags)
+    assert len(np.unique(z[-1])) == 2
+    assert z[-1] == pytest.approx(-z[:-1].sum(axis=0))
 
 
 def known_differences(estimator):
