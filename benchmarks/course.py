@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 
+from instructor.rebuild import execute
 from instructor.solutions import solution_file
 from tests.lessons.course import LESSONS, ROOT
 from workbook.exercises import DAYS
@@ -37,9 +37,7 @@ def python(*arguments: str | Path) -> None:
 
 
 def run_all_cells(path: Path) -> None:
-    client = NotebookClient(nbformat.read(path, as_version=4), kernel_name="python3")
-    client.create_kernel_manager().transport_encryption = "auto"  # or the kernel warns
-    client.execute(cwd=path.parent)
+    execute(nbformat.read(path, as_version=4), path.parent)
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import jupytext
 import nbformat
@@ -53,14 +54,19 @@ def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
     return merged
 
 
+def execute(notebook: NotebookNode, folder: Path) -> None:
+    """Run every cell in a fresh kernel, and keep the outputs in the notebook."""
+    client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
+    client.create_kernel_manager().transport_encryption = "auto"  # or the kernel warns
+    client.execute(cwd=folder)
+
+
 def rebuild(lesson: Lesson) -> Lesson:
     """Run a lesson as a module and as a notebook, and store what each shows."""
     printed = lesson.run(strict=True, PYTHONHASHSEED="0")
     notebook = jupytext.read(lesson.module)
     lesson.notebook.parent.mkdir(parents=True, exist_ok=True)
-    client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
-    client.create_kernel_manager().transport_encryption = "auto"  # or the kernel warns
-    client.execute(cwd=lesson.notebook.parent)
+    execute(notebook, lesson.notebook.parent)
 
     # No random ids, times or version numbers: a rebuild with no change gives no diff.
     for number, cell in enumerate(notebook.cells):
