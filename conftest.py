@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from tests.lessons.course import LESSONS, YOUR_TURN
+from course import LESSONS, YOUR_TURN
 
 
 def pytest_configure(config):

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 from benchmarks import ONE_THREAD
-from causalkit.names import unknown
+from causalkit._names import unknown
 
 ON_ALL_CORES = ["course", "functions", "report", "scale", "grading"]
 ON_ONE_CORE = ["graphs", "validation_speed", "dowhy_peer", "estimators", "coverage", "validation"]

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import nbformat
 
+from course import LESSONS, ROOT
 from instructor.rebuild import execute
 from instructor.solutions import solution_file
-from tests.lessons.course import LESSONS, ROOT
 from workbook.exercises import DAYS
 
 MODULES = ["networkx", "causalkit.dags", "polars", "causalkit.data"]

@@ -25,7 +25,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from benchmarks.simulations import WORLDS, Sample, draw
 from causalkit import effects
-from causalkit.progress import progress
+from causalkit._progress import progress
 
 Method = Callable[[Sample], float]  # returns its error
 

@@ -24,7 +24,7 @@ import networkx as nx
 from benchmarks import graph_peers
 from benchmarks.random_graphs import Case, published_cases, random_case
 from causalkit import dags
-from causalkit.graphs.checks import TooMany
+from causalkit._graphs.checks import TooMany
 
 TASKS = ("validity", "one set", "all sets", "claims")
 PEERS = {

@@ -9,22 +9,8 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
-from benchmarks import validation_worlds as worlds
-from causalkit.validation import METHODS, check_dseparation_implications
-
-
-def rejection_rate(
-    world: Callable, rows: int, samples: int, method: str = "flexible", seed: int = 0
-) -> float:
-    """`world(rng, rows)` gives a frame and a graph."""
-    rejected = 0
-    for sample in range(samples):
-        df, g = world(np.random.default_rng([seed, rows, sample]), rows)
-        results = check_dseparation_implications(df, g, method=method)
-        rejected += any(claim["implication_holds"] is False for claim in results)
-    return rejected / samples
+from causalkit.validation import METHODS
+from tests.validation import worlds
 
 
 def forks(mechanisms: list[worlds.Mechanism], parents: int | None = None) -> dict[str, Callable]:
@@ -66,7 +52,7 @@ def main() -> None:
         for name, world in TABLES[title].items():
             seed = zlib.crc32(name.encode())  # so that the rows of a table do not share their luck
             rates = [
-                rejection_rate(world, rows, options.samples, options.method, seed)
+                worlds.rejection_rate(world, rows, options.samples, options.method, seed)
                 for rows in options.rows
             ]
             print(f"| {name} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)

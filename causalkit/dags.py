@@ -4,27 +4,27 @@ A graph is a plain `networkx.DiGraph`, with an arrow from each cause to its effe
 observed unless its `latent` attribute is true. No function here changes its graph.
 
 Read from the top: graphs, then paths, then what blocks a path, then the two things that blocking
-gives us, adjustment sets and testable claims. The fast algorithms are in `causalkit/graphs/`.
+gives us, adjustment sets and testable claims. The fast algorithms are in `causalkit/_graphs/`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 
 import networkx as nx
 
-from causalkit.graphs import checks
-from causalkit.graphs.all_sets import list_minimal_sets
-from causalkit.graphs.analysis import backdoor_analysis
-from causalkit.graphs.ancestry import stored_causes_first
-from causalkit.graphs.claims import Claim, list_claims
-from causalkit.graphs.controls import classify_controls
-from causalkit.graphs.dagitty import from_dagitty, to_dagitty
-from causalkit.graphs.drawing import draw_dag
-from causalkit.graphs.explanation import explain_adjustment
-from causalkit.graphs.instruments import instruments
-from causalkit.graphs.one_set import find_adjustment_set, optimal_adjustment_set
-from causalkit.graphs.paths import list_backdoor_paths, path_text
-from causalkit.graphs.separation import meets_backdoor_criterion, separates
-from causalkit.names import Names
+from causalkit._drawing import draw_dag
+from causalkit._graphs import checks
+from causalkit._graphs.all_sets import list_minimal_sets
+from causalkit._graphs.analysis import backdoor_analysis
+from causalkit._graphs.ancestry import stored_causes_first
+from causalkit._graphs.claims import Claim, list_claims
+from causalkit._graphs.controls import classify_controls
+from causalkit._graphs.dagitty import from_dagitty, to_dagitty
+from causalkit._graphs.explanation import explain_adjustment
+from causalkit._graphs.instruments import instruments
+from causalkit._graphs.one_set import find_adjustment_set, optimal_adjustment_set
+from causalkit._graphs.paths import list_backdoor_paths, path_text
+from causalkit._graphs.separation import meets_backdoor_criterion, separates
+from causalkit._names import Names
 
 __all__ = [
     "backdoor_analysis",

@@ -11,10 +11,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from causalkit.columns import Frame, read_columns
+from causalkit._columns import Frame, read_columns
+from causalkit._independence import flexible_tests, linear_tests
+from causalkit._names import unknown
 from causalkit.dags import implied_independencies, observed
-from causalkit.independence import flexible_tests, linear_tests
-from causalkit.names import unknown
 
 METHODS = ("flexible", "linear")
 VERDICTS = {True: "Consistent with the DAG", False: "Violated: the data show a dependence"}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from causalkit.progress import progress
+from causalkit._progress import progress
 from instructor.cells import Cell
 from instructor.checks import cases_for
 from instructor.marking import UNREADABLE, Attempt, Mark, mark_all

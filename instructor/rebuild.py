@@ -19,9 +19,9 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-from causalkit.names import unknown
+from causalkit._names import unknown
+from course import LESSONS, ROOT, Lesson
 from instructor.blanks import KERNEL, write_blanks
-from tests.lessons.course import LESSONS, ROOT, Lesson
 
 
 def fingerprint(notebook: NotebookNode) -> str:

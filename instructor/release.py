@@ -14,6 +14,7 @@ ALLOWED = [
     "LICENSE",
     "README.md",
     "conftest.py",
+    "course.py",
     "pyproject.toml",
     "requirements.txt",
     "notebooks/day*/*.ipynb",
@@ -31,10 +32,6 @@ ALLOWED = [
     "docs/**/*.png",
     "figures/*.png",
     "tests/**/*.py",
-    "benchmarks/__init__.py",  # these four hold simulations that the tests use
-    "benchmarks/coverage.py",
-    "benchmarks/validation.py",
-    "benchmarks/validation_worlds.py",
     "tests/lessons/expected/**/*.txt",
     "work/README.md",
 ]

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from causalkit.columns import complete_rows, read_columns
+from causalkit._columns import complete_rows, read_columns
 
 each_library = pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame], ids=["pl", "pd"])
 

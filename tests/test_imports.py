@@ -9,11 +9,14 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-BASICS = ["causalkit.names", "causalkit.columns", "causalkit.pictures", "causalkit.progress"]
-GRAPHS = ["causalkit.dags", "causalkit.graphs"]
-ESTIMATORS = ["causalkit.effects", "causalkit.learner"]
-DATA = ["causalkit.data", "causalkit.northmart", "causalkit.simulate", "causalkit.tables"]
-VALIDATION = ["causalkit.validation", "causalkit.independence"]
+BASICS = [
+    f"causalkit.{name}"
+    for name in ("_columns", "_encoding", "_errors", "_names", "_progress", "_threads")
+] + ["causalkit.learner", "causalkit.pictures"]
+GRAPHS = ["causalkit.dags", "causalkit._graphs", "causalkit._drawing"]
+ESTIMATORS = ["causalkit.effects"]
+DATA = ["causalkit.data", "causalkit.northmart", "causalkit._tables"]
+VALIDATION = ["causalkit.validation", "causalkit._independence"]
 REPORT = ["causalkit.report", "causalkit.__main__"]
 CAUSALKIT = BASICS + GRAPHS + ESTIMATORS + DATA + VALIDATION + REPORT
 

@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names
 from causalkit.effects.aipw import ate_scores
 from causalkit.effects.cate_model import CateModel
 from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
@@ -17,7 +18,6 @@ from causalkit.effects.gaps import with_gaps
 from causalkit.effects.learners import Learner, Predictor, fit_effect, fit_outcome
 from causalkit.effects.positivity import check_overlap, comparable_rows
 from causalkit.effects.study import Label, Study, is_binary, read_study
-from causalkit.names import Names
 
 
 def t_learner_cate(X: ArrayLike, T: ArrayLike, Y: ArrayLike) -> np.ndarray:

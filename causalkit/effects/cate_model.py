@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from causalkit.columns import Frame, read_columns
+from causalkit._columns import Frame, read_columns
 from causalkit.effects.aipw import mean_of_scores
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.learners import Predictor

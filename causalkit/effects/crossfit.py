@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from causalkit._progress import progress
 from causalkit.effects.learners import Learner, fit_arms, fit_outcome, fit_treatment
 from causalkit.effects.study import Study, has_two_values
-from causalkit.progress import progress
 
 SMALLEST_ARM = 20
 FOLDS = 5
@@ -24,7 +24,7 @@ def cross_fit(
     """Call `predict(training rows, held-out rows)` for each fold; rows come back in order."""
     from joblib import Parallel, delayed
 
-    from causalkit.learner.fitted import one_thread
+    from causalkit._threads import one_thread
 
     fold = assign_folds(study.t, seed)
     held_out = [fold == k for k in range(fold.max() + 1)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names, as_names
 from causalkit.effects.estimate import Estimate, estimate_of
 from causalkit.effects.study import Label, read_study
-from causalkit.names import Names, as_names
 
 
 def difference_in_means(

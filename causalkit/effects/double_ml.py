@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names
 from causalkit.effects.crossfit import SMALLEST_ARM, expected_outcome, expected_treatment
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.gaps import with_gaps
 from causalkit.effects.learners import Learner
 from causalkit.effects.positivity import check_variation
 from causalkit.effects.study import Label, has_two_values, read_study
-from causalkit.names import Names
 
 
 def double_ml(

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.linear import Slope, fit_line, fit_slope, robust_error
 from causalkit.effects.positivity import target_rows
 from causalkit.effects.propensity import overlapping
 from causalkit.effects.study import Label, Study, read_study
-from causalkit.names import Names
 
 
 def g_formula(

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.positivity import OverlapError
 from causalkit.effects.propensity import newton_step, overlapping
 from causalkit.effects.study import Label, Study, read_study
-from causalkit.names import Names
 
 
 def ipw(

@@ -1,11 +1,11 @@
 """Regression of the outcome on the treatment and the controls."""
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names
 from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
 from causalkit.effects.linear import fit_slope, robust_error
 from causalkit.effects.propensity import check_not_fixed
 from causalkit.effects.study import Label, read_study
-from causalkit.names import Names
 
 
 def ols(

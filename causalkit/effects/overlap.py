@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from causalkit.columns import Frame
-from causalkit.effects.controls import expand
+from causalkit._columns import Frame
+from causalkit._encoding import expand
+from causalkit._names import Names
 from causalkit.effects.ipw import normalised_weights
 from causalkit.effects.positivity import (
     check_estimand,
@@ -17,7 +18,6 @@ from causalkit.effects.positivity import (
 )
 from causalkit.effects.propensity import scores
 from causalkit.effects.study import NO_OUTCOME, Label, Study, read_study
-from causalkit.names import Names
 
 if TYPE_CHECKING:
     from causalkit.pictures import Picture

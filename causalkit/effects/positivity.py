@@ -11,8 +11,8 @@ It works with propensity scores e = P(treated | controls) from any model.
 
 import numpy as np
 
+from causalkit._names import listing
 from causalkit.effects.study import Study, has_two_values
-from causalkit.names import listing
 
 RARE = 1 / 50
 TOLERATED = 0.03

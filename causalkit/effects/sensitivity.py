@@ -10,12 +10,12 @@ from math import copysign, sqrt
 
 import numpy as np
 
-from causalkit.columns import Frame
+from causalkit._columns import Frame
+from causalkit._names import Names, as_names, listing, unknown
 from causalkit.effects.estimate import Estimate, critical_value, estimate_of
 from causalkit.effects.linear import fit_slope, partial_out
 from causalkit.effects.propensity import check_not_fixed
 from causalkit.effects.study import Label, Study, read_study
-from causalkit.names import Names, as_names, listing, unknown
 
 
 @dataclass(frozen=True)

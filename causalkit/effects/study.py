@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from causalkit.columns import Column, Frame, complete_rows, read_columns
-from causalkit.effects.controls import Encoding, encode, is_constant
-from causalkit.names import Names, as_names, listing
+from causalkit._columns import Column, Frame, complete_rows, read_columns
+from causalkit._encoding import Encoding, encode, is_constant
+from causalkit._names import Names, as_names, listing
 
 Label = str | float | bool | None
 NO_OUTCOME = "(no outcome)"  # for a question about the treatment alone; `y` then repeats `t`

@@ -5,12 +5,12 @@ from math import inf
 
 import numpy as np
 
-from causalkit.columns import Frame
-from causalkit.effects.controls import expand
+from causalkit._columns import Frame
+from causalkit._encoding import expand
+from causalkit._names import Names, as_names
 from causalkit.effects.estimate import Estimate, critical_value, degrees_of_freedom, estimate_of
 from causalkit.effects.linear import fit_slope, partial_out
 from causalkit.effects.study import Label, Study, has_two_values, read_study
-from causalkit.names import Names, as_names
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

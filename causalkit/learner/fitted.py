@@ -1,13 +1,11 @@
 """From a table and a target to a function that predicts. It does not import scikit-learn."""
 
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.special import expit
-from threadpoolctl import ThreadpoolController
 
+from causalkit._threads import one_thread
 from causalkit.learner.model import Model, Rows
 from causalkit.learner.scaling import Scaling, find_scaling
 from causalkit.learner.search import average_model, best_model
@@ -65,13 +63,3 @@ def fit_logit(X: np.ndarray, y: np.ndarray) -> Fitted:
         if not scaling.scales:
             return Fitted(scaling, constant(data, binary=True).model, binary=True)
         return Fitted(scaling, best_model(data, scaling.categories, binary=True), binary=True)
-
-
-def one_thread() -> AbstractContextManager:
-    """Linear algebra on one thread: faster on small matrices, and it always rounds alike."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from causalkit.learner.model import Leftover, Term, best, whitener
-from causalkit.learner.smooth import hinges, tamed
+from causalkit.learner.smooth import tamed
+from causalkit.learner.splines import spline_basis
 
 MOST_RIDGES = 3
 SEARCH_KNOTS = np.linspace(-2.1, 2.1, 7)  # a blend has standard deviation 1
@@ -51,7 +52,7 @@ def _unit(blends: np.ndarray, z: np.ndarray) -> np.ndarray:
 
 
 def _fit(start: Leftover, z: np.ndarray, blends: np.ndarray) -> tuple[Leftover, np.ndarray]:
-    return start.after(np.vstack([hinges(t, SEARCH_KNOTS) for t in blends @ z]))
+    return start.after(np.vstack([spline_basis(t, SEARCH_KNOTS) for t in blends @ z]))
 
 
 def _tuned(start: Leftover, z: np.ndarray, blends: np.ndarray) -> np.ndarray:
@@ -79,7 +80,7 @@ def _newton_equations(
     rest, heights = _fit(start, z, blends)
     tangents = np.vstack(
         [
-            own @ ((t - SEARCH_KNOTS[:, None]) / hinges(t, SEARCH_KNOTS)) * z
+            own @ ((t - SEARCH_KNOTS[:, None]) / spline_basis(t, SEARCH_KNOTS)) * z
             for own, t in zip(heights.reshape(len(blends), -1), blends @ z, strict=True)
         ]
     )
@@ -91,7 +92,7 @@ def _newton_equations(
 
 
 def _features(columns: np.ndarray, blend: np.ndarray, centre: float, z: np.ndarray) -> np.ndarray:
-    return hinges(blend @ tamed(z[columns]) - centre, FINAL_KNOTS)
+    return spline_basis(blend @ tamed(z[columns]) - centre, FINAL_KNOTS)
 
 
 def _price(blend: np.ndarray, d: int) -> float:

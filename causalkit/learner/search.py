@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from causalkit._progress import progress
 from causalkit.learner import smooth
 from causalkit.learner.boxes import boxes
 from causalkit.learner.bumps import bumps, surfaces
@@ -13,7 +14,6 @@ from causalkit.learner.model import Model, Rows, Term, leaders
 from causalkit.learner.noise import by_precision, calmed
 from causalkit.learner.ridges import ridges
 from causalkit.learner.stage import Stage, constant, weigh
-from causalkit.progress import progress
 
 BUSY = 10  # columns in which bumps, boxes and ridges are looked for
 # Terms are proposed from a sample of at most this size, and then weighed on all the rows.

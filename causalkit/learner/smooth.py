@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from causalkit.learner.model import JITTER, Leftover, Term, leaders
+from causalkit.learner.splines import place_knots, spline_basis
 
 MOST_SINGLES = 40  # of each kind; the weaker lines and products act only through a pooled term
 FIRST_CURVES = 10  # columns that are offered a curve even if they show no sign of one
@@ -36,34 +37,14 @@ def curves(z: np.ndarray, promise: np.ndarray) -> list[Term]:
     for j in leaders(promise, d):
         if len(terms) >= (MOST_SINGLES if promise[j] > CLEAR_GAIN else FIRST_CURVES):
             break
-        knots = _knots(z[j], int(np.clip(0.65 * n ** (1 / 3), 5, 24)))
+        knots = place_knots(z[j], int(np.clip(0.65 * n ** (1 / 3), 5, 24)))
         if len(knots) > 2:
             terms.append(Term(partial(_curve, j, knots), np.log(d) + 0.5))
     return terms
 
 
-def _knots(x: np.ndarray, count: int) -> np.ndarray:
-    """Quantiles that crowd a little towards the tails; for a lumpy column, of its values."""
-    even = (np.arange(count) + 0.5) / count
-    shares = ((even + np.sin(np.pi / 2 * even) ** 2) / 2).round(6)
-    knots = np.unique(np.sort(x)[(shares * len(x)).astype(int)])
-    if len(knots) > count / 2:
-        return knots
-    values = np.unique(x)
-    return np.unique(values[(shares * len(values)).astype(int)])
-
-
-def hinges(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """|x - knot|, rounded off. Independent coefficients on these give a smoothing spline."""
-    ends = np.concatenate([knots[:1], knots, knots[-1:]])
-    out = x - knots[:, None]
-    out *= out
-    out += (0.35 * (ends[2:] - ends[:-2]))[:, None] ** 2
-    return np.sqrt(out, out=out)
-
-
 def _curve(column: int, knots: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return hinges(z[column], knots)
+    return spline_basis(z[column], knots)
 
 
 def column_gains(rest: Leftover) -> np.ndarray:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from causalkit.graphs.wording import series, why_no_effect
-from causalkit.names import Names, unknown
+from causalkit._graphs.wording import series, why_no_effect
+from causalkit._names import Names, unknown
 from causalkit.report.document import MOST_ROWS, Report, Section, every
 from causalkit.report.identification import identification
 from causalkit.report.question import Dag, Question, read_question

@@ -6,8 +6,8 @@ from typing import Any
 import networkx as nx
 import polars as pl
 
+from causalkit._graphs.wording import series
 from causalkit.dags import find_adjustment_set, is_valid_adjustment
-from causalkit.graphs.wording import series
 from causalkit.report.document import (
     MOST_ROWS,
     Block,

@@ -7,12 +7,12 @@ from typing import Any
 import polars as pl
 
 from causalkit import effects
-from causalkit.columns import complete_rows
+from causalkit._columns import complete_rows
+from causalkit._names import unknown
 from causalkit.effects import Estimate
 from causalkit.effects.crossfit import SMALLEST_ARM
 from causalkit.effects.positivity import check_estimand
 from causalkit.effects.study import Label, Study, read_study
-from causalkit.names import unknown
 from causalkit.report.document import Block, Section, Table, every
 from causalkit.report.question import Question
 

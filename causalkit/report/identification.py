@@ -5,14 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from causalkit import dags
-from causalkit.graphs.ancestry import ancestors, descendants
-from causalkit.graphs.checks import TooMany
-from causalkit.graphs.controls import judge_controls
-from causalkit.graphs.drawing import is_drawable
-from causalkit.graphs.one_set import candidates, worth_measuring
-from causalkit.graphs.open_path import open_backdoor_path
-from causalkit.graphs.paths import list_backdoor_paths, path_text
-from causalkit.graphs.wording import colliders_on, series
+from causalkit._drawing import is_drawable
+from causalkit._graphs.ancestry import ancestors, descendants
+from causalkit._graphs.checks import TooMany
+from causalkit._graphs.controls import judge_controls
+from causalkit._graphs.one_set import candidates, worth_measuring
+from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.paths import list_backdoor_paths, path_text
+from causalkit._graphs.wording import colliders_on, series
 from causalkit.report.document import (
     MOST_ROWS,
     Block,
@@ -139,6 +139,6 @@ def _bad_controls(q: Question) -> dict[str, str]:
 
 
 def _draw(q: Question, leak: list[str]) -> "Picture":
-    from causalkit.graphs.drawing.paint import Marks, paint
+    from causalkit._drawing.paint import Marks, paint
 
     return paint(q.g, Marks(q.treatment, q.outcome, q.adjust or (), leak))

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from causalkit._graphs.checks import check_dag
+from causalkit._graphs.dagitty_tokens import error_at, tokens
+from causalkit._names import Names, as_names
 from causalkit.dags import explain_adjustment, from_dagitty, optimal_adjustment_set
-from causalkit.graphs.checks import check_dag
-from causalkit.graphs.dagitty_tokens import error_at, tokens
-from causalkit.names import Names, as_names
 
 Dag: TypeAlias = nx.DiGraph | str | PathLike[str]
 

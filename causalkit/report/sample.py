@@ -5,15 +5,15 @@ from typing import Any
 
 import polars as pl
 
-from causalkit.columns import Frame, _series, read_columns
+from causalkit._columns import Frame, _series, read_columns
+from causalkit._graphs.checks import check_nodes
+from causalkit._names import Names, listing
+from causalkit._tables import read_table
+from causalkit._tables.cells import as_labels
 from causalkit.dags import observed
 from causalkit.effects.study import Label
-from causalkit.graphs.checks import check_nodes
-from causalkit.names import Names, listing
 from causalkit.report.document import Block, count, every
 from causalkit.report.question import Question
-from causalkit.tables import read_table
-from causalkit.tables.cells import as_labels
 
 MOST_MEASURED = 100
 FEW_CODES = 12

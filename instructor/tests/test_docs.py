@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.lessons.course import LESSONS, ROOT
+from course import LESSONS, ROOT
 
 pytestmark = pytest.mark.authors
 

@@ -7,8 +7,8 @@ import jupytext
 import nbformat
 import pytest
 
+from course import LESSONS, ROOT, TRY_IT, YOUR_TURN
 from instructor.rebuild import fingerprint
-from tests.lessons.course import LESSONS, ROOT, TRY_IT, YOUR_TURN
 
 pytestmark = pytest.mark.authors
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=str)

@@ -5,8 +5,8 @@ import subprocess
 import nbformat
 import pytest
 
+import course
 from instructor import rebuild
-from tests.lessons import course
 
 SOURCE = "# %% [markdown]\n# A lesson.\n\n# %%\nprint(6 * 7, flush=True)\nprint('done')\n"
 

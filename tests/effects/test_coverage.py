@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import binom
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from benchmarks.coverage import CLASSIC, CONTROLS, GROUPS, World, coverage, draw, truths
 from causalkit import effects
 from tests.effects.helpers import CATE
+from tests.effects.worlds import CLASSIC, CONTROLS, GROUPS, World, coverage, draw, truths
 
 PLAIN = {"learner": LinearRegression(), "treatment_learner": LogisticRegression()}
 

@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from causalkit import effects, progress
+from causalkit import _progress as progress
+from causalkit import effects
 from causalkit.effects import crossfit
 from causalkit.effects.study import read_study
 from tests.effects.helpers import CATE, CONTROLS, CROSS_FITTED, numbers, sample

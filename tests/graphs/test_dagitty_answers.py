@@ -3,7 +3,7 @@
 import pytest
 
 from causalkit import dags
-from causalkit.graphs.checks import TooMany
+from causalkit._graphs.checks import TooMany
 
 
 @pytest.fixture(scope="module", params=["published", "controls", "networks", "random"])

@@ -4,9 +4,9 @@ import random
 
 import networkx as nx
 
+from causalkit._graphs.bitsets import as_bits, members
+from causalkit._graphs.cuts import smallest_cut
 from causalkit.dags import is_valid_adjustment, make_dag, minimal_adjustment_sets, observed
-from causalkit.graphs.bitsets import as_bits, members
-from causalkit.graphs.cuts import smallest_cut
 from tests.graphs.helpers import minimal, subsets
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.lessons.course import Lesson
+from course import Lesson
 
 ABOUT_AGE = """
   age _||_ email               coef +0.0005  p = 0.268  -> consistent

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.lessons.course import LESSONS
+from course import LESSONS
 
 # The expected output was recorded in UTF-8, on all cores, with another hash seed.
 AWKWARD_MACHINE = {

@@ -4,7 +4,7 @@ import ast
 from functools import cache
 from types import SimpleNamespace
 
-from tests.lessons.course import Lesson
+from course import Lesson
 
 
 def is_definition(statement):

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from causalkit.tables import read_table
+from causalkit._tables import read_table
 from tests.report.workbooks import write_xlsx
 
 CLEAN = "région,t,y\nBC,0,1.5\nQC,1,-2.25\nBC,1,1200\n"

@@ -5,10 +5,10 @@ from functools import partial
 import polars as pl
 import pytest
 
-from benchmarks import validation_worlds as worlds
-from benchmarks.validation import rejection_rate
 from causalkit.dags import make_dag
+from tests.validation import worlds
 from tests.validation.helpers import both_methods
+from tests.validation.worlds import rejection_rate
 
 COVERED = [*worlds.PROMISED, worlds.jumps, worlds.three_way_products]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from causalkit.independence import flexible
+from causalkit._independence import flexible
 from tests.validation.helpers import a_with_b, both_methods, holds, labels, normals
 
 

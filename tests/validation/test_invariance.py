@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks import validation_worlds as worlds
-from causalkit.independence import flexible
+from causalkit._independence import flexible
 from causalkit.validation import check_dseparation_implications
+from tests.validation import worlds
 from tests.validation.helpers import both_methods
 
 NUMBERS, TEXT = pl.selectors.numeric(), pl.selectors.string()

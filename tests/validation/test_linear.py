@@ -6,9 +6,9 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.multivariate.manova import MANOVA
 
-from benchmarks import validation_worlds as worlds
-from causalkit.independence import correlations, linear
+from causalkit._independence import correlations, linear
 from causalkit.validation import check_dseparation_implications
+from tests.validation import worlds
 from tests.validation.helpers import a_with_b, labels, normals
 
 

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from causalkit.names import unknown
+from causalkit._names import unknown
 from workbook.exercises import day14, day15
 from workbook.exercises.exercise import Exercise, attempt, hint_for
 from workbook.exercises.own import tidy_id

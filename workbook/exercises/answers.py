@@ -13,7 +13,7 @@ from typing import Any
 
 import networkx as nx
 
-from causalkit.names import listing, unknown
+from causalkit._names import listing, unknown
 
 MOST_CHARACTERS = 50_000
 

@@ -1,0 +1,86 @@
+"""Draw a DAG. Graphviz places the nodes and matplotlib paints them; both load on first use."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import networkx as nx
+
+from causalkit._graphs import checks
+from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._names import Names, unknown
+
+if TYPE_CHECKING:
+    from causalkit.pictures import Picture
+
+MOST_NODES = 500
+MOST_ARROWS = 600
+MOST_SPAN = 3_000  # layers crossed, over all arrows: a complete graph of 26 nodes
+
+
+def draw_dag(
+    g: nx.DiGraph,
+    path: str | PathLike[str] | None = None,
+    title: str = "",
+    pos: Mapping[str, Sequence[float]] | None = None,
+    treatment: str | None = None,
+    outcome: str | None = None,
+    *,
+    adjust: Names = (),
+) -> "Picture":
+    """Draw the graph with causes on the left, save it to `path` if given, and return the figure.
+
+    Latent nodes are dashed, the treatment is blue and the outcome orange; both default to the roles
+    in `g.graph`. `pos` maps every node to an (x, y) of your own, in any unit. The nodes in `adjust`
+    are boxed, and a backdoor path that they leave open is red; `adjust=[]` marks one that is open
+    with nothing adjusted for. A notebook shows the picture once, wherever in the cell the call is.
+    The limit is 500 nodes and 600 arrows, or fewer arrows if most of them are long.
+
+    >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
+    >>> figure = draw_dag(g, treatment="email", outcome="orders", adjust="habit")
+    >>> figure.alt
+    'Causal graph: email -> orders; habit -> email, orders. Adjusted for: habit.'
+    """
+    checks.check_dag(g)
+    if not g:
+        raise ValueError("The graph has no nodes; add some before drawing it.")
+    if not is_drawable(g):
+        raise ValueError(
+            f"A graph of {len(g):,} nodes and {len(g.edges):,} arrows is too large or too tangled "
+            "to draw; draw a part of it, g.subgraph(...)."
+        )
+    treatment, outcome = _role(g, "treatment", treatment), _role(g, "outcome", outcome)
+    adjusted = checks.check_nodes(g, adjust)
+    open_path = None
+    if treatment is not None and outcome is not None:
+        checks.check_question(g, treatment, outcome, adjusted, latent_ok=True)
+        if adjusted or not isinstance(adjust, tuple | None):  # anything but the default
+            open_path = open_backdoor_path(g, treatment, outcome, adjusted)
+
+    from causalkit._drawing.paint import Marks, paint
+    from causalkit.pictures import save
+
+    figure = paint(g, Marks(treatment, outcome, adjusted, open_path or ()), title or "", pos)
+    if path is not None:
+        save(figure, path)
+    figure.show_in_notebook()
+    return figure
+
+
+def is_drawable(g: nx.DiGraph) -> bool:
+    """Whether the picture would be worth the wait. Arrows that cross many layers cost the most."""
+    layer = {node: i for i, nodes in enumerate(nx.topological_generations(g)) for node in nodes}
+    for node in reversed(layer):  # as Graphviz does, move a node up to its effects if that pays
+        if g.out_degree(node) >= max(g.in_degree(node), 1):
+            layer[node] = min(layer[effect] for effect in g[node]) - 1
+    span = sum(layer[effect] - layer[cause] for cause, effect in g.edges)
+    return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS and span <= MOST_SPAN
+
+
+def _role(g: nx.DiGraph, role: str, named: str | None) -> str | None:
+    if named is None:
+        marked = g.graph.get(role)
+        return marked if marked in g else None  # a subgraph keeps the roles of the whole
+    if named not in g:
+        raise unknown("node", named, g)
+    return named

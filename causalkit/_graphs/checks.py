@@ -1,0 +1,134 @@
+"""Checks on a graph and on the names in a question about it."""
+
+from collections.abc import Iterable, Set
+from itertools import combinations, pairwise
+from numbers import Integral
+
+import networkx as nx
+
+from causalkit._graphs.ancestry import causes_first
+from causalkit._names import Names, as_names, unknown
+
+
+class TooMany(ValueError):
+    """A complete list of paths, sets or claims would be longer than its limit."""
+
+
+def check_dag(g: nx.DiGraph) -> list[str]:
+    """Refuse anything but a directed graph without cycles. Returns its nodes, causes first."""
+    check_directed(g)
+    return list(causes_first(g))
+
+
+def check_directed(g: nx.DiGraph) -> None:
+    if not isinstance(g, nx.DiGraph):
+        raise ValueError(
+            f"The graph must be a networkx DiGraph, not a {type(g).__name__}; "
+            "build one with make_dag or from_dagitty."
+        )
+
+
+def check_names(names: Names | None) -> list[str]:
+    try:
+        return as_names(names)
+    except TypeError:
+        raise ValueError(
+            "Expected names, not a collection of collections; flatten it, or pick one."
+        ) from None
+
+
+def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
+    """The names as a list, once each is known to be a node."""
+    nodes = check_names(names)
+    for node in nodes:
+        if node not in g._node:
+            raise unknown("node", node, g)
+    return nodes
+
+
+def check_question(
+    g: nx.DiGraph, treatment: str, outcome: str, z: Names | None = None, *, latent_ok: bool = False
+) -> set[str]:
+    """Check the names in "what does treatment do to outcome, given z?". Returns z as a set."""
+    check_directed(g)
+    # The usual inputs, nothing or a set of nodes, need no conversion.
+    if z is None:
+        given: set[str] = set()
+    else:
+        given = z if type(z) is set and g._node.keys() >= z else set(check_nodes(g, z))
+    _check_end(g, "treatment", treatment, given, latent_ok)
+    _check_end(g, "outcome", outcome, given, latent_ok)
+    if treatment == outcome:
+        raise ValueError(f"{treatment!r} is both treatment and outcome; name two different nodes.")
+    return given
+
+
+def _check_end(g: nx.DiGraph, role: str, node: str, z: set[str], latent_ok: bool) -> None:
+    try:
+        marks = g._node[node]
+    except KeyError:
+        raise unknown("node", node, g) from None
+    except TypeError:
+        raise ValueError(f"The {role} must be one node; pass its name, not a collection.") from None
+    if node in z:
+        raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
+    if marks.get("latent") and not latent_ok:
+        raise ValueError(
+            f"The {role} {node!r} is latent, so it has no adjustment set or instrument; "
+            f"choose an observed {role}, or mark it as observed."
+        )
+
+
+def check_path(g: nx.DiGraph, path: Names) -> list[str]:
+    """The path as a list, once it is known to follow arrows and visit no node twice."""
+    steps = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else []
+    if len(check_nodes(g, steps)) < len(steps):
+        again = next(node for node in steps if steps.count(node) > 1)
+        raise ValueError(f"A path visits each node once, but {again!r} repeats; drop the loop.")
+    if len(steps) < 2:
+        raise ValueError("A path needs at least two nodes; list them from one end to the other.")
+    for a, b in pairwise(steps):
+        if not (g.has_edge(a, b) or g.has_edge(b, a)):
+            raise ValueError(f"No arrow joins {a!r} and {b!r}; list every node along the path.")
+    return steps
+
+
+def by_name(nodes: Iterable[str]) -> list[str]:
+    """The nodes in order of name, so that no answer depends on how the graph was typed."""
+    try:
+        return sorted(nodes)
+    except TypeError:
+        raise ValueError("The node names mix text with other types; make them all text.") from None
+
+
+def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The edges as a list, once each is known to be a pair of names."""
+    if isinstance(edges, dict):
+        raise ValueError("make_dag takes (cause, effect) pairs; for a dict, call build_dag.")
+    if isinstance(edges, str) or not isinstance(edges, Iterable):
+        raise ValueError("make_dag takes (cause, effect) pairs; for text, call from_dagitty.")
+    pairs = []
+    for edge in edges:
+        # A set has no first and second, and text would be split into letters.
+        ordered = isinstance(edge, Iterable) and not isinstance(edge, str | Set)
+        ends = tuple(edge) if ordered else ()
+        if len(ends) != 2 or not all(isinstance(end, str | Integral) for end in ends):
+            raise ValueError(
+                f"The edge {edge!r} is not a pair of names; write each as ('cause', 'effect')."
+            )
+        pairs.append((ends[0], ends[1]))
+    return pairs
+
+
+def check_apart(**groups: set[str]) -> None:
+    """Refuse a node that is in two of the named groups."""
+    for first, second in combinations(groups, 2):
+        if shared := groups[first] & groups[second]:
+            node = min(shared, key=str)
+            raise ValueError(f"{node!r} is in both {first} and {second}; take it out of {second}.")
+
+
+def check_limit(most: int | None) -> int | None:
+    if most is not None and (not isinstance(most, Integral) or most < 0):
+        raise ValueError(f"max_conditioning is {most!r}; pass a whole number from 0 up, or None.")
+    return most

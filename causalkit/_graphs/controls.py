@@ -1,0 +1,182 @@
+"""Good, bad and neutral controls: what adjusting for each node would do."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import networkx as nx
+
+from causalkit._graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
+from causalkit._graphs.checks import by_name, check_dag, check_question
+from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.paths import path_text
+from causalkit._graphs.roles import confounding, roles
+from causalkit._graphs.separation import d_connected, without_arrows_from
+from causalkit._graphs.wording import colliders_on, how_it_opens, series
+from causalkit._names import Names
+
+# A verdict, whether the set is then valid, and the words for it.
+Judgement = tuple[str, bool, str]
+
+
+@dataclass(frozen=True)
+class Control:
+    """One node as a control. It prints as one line."""
+
+    node: str
+    roles: tuple[str, ...]
+    verdict: str  # "good", "bad", "neutral" or "unclear": what it does to the bias
+    valid: bool  # whether z, with this node in it, meets the backdoor criterion
+    effect: str  # what adjusting for it does, in words
+
+    def __str__(self) -> str:
+        return f"{self.node} ({', '.join(self.roles)}): {self.verdict}. {self.effect}"
+
+
+def classify_controls(
+    g: nx.DiGraph, treatment: str, outcome: str, z: Names = ()
+) -> dict[str, Control]:
+    """For each other node, by name: its roles, and what adding it to z does.
+
+    A node already in z is judged as an addition to the rest of z. The verdicts follow Cinelli,
+    Forney and Pearl (2024); remarks on precision and on amplified bias are for linear models.
+
+    >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
+    >>> habit = classify_controls(g, "email", "orders")["habit"]
+    >>> habit.roles, habit.verdict, habit.valid
+    (('confounder',), 'good', True)
+    >>> habit.effect
+    'Adjusting for it blocks email <- habit -> orders, and leaves no backdoor path open.'
+    """
+    check_dag(g)
+    given = check_question(g, treatment, outcome, z)
+    players = roles(g, after_treatment(g, treatment, outcome))
+    controls = {}
+    for node, judgement in judge_controls(g, treatment, outcome, given).items():
+        played = tuple(role for role, nodes in players.items() if node in nodes)
+        controls[node] = Control(node, played or ("bystander",), *judgement)
+    return controls
+
+
+def judge_controls(
+    g: nx.DiGraph, treatment: str, outcome: str, z: set[str]
+) -> dict[str, Judgement]:
+    """What adding each other node to z does. The caller checks the input."""
+    after = after_treatment(g, treatment, outcome)
+    earlier, caused = z - after.everything, z & after.everything
+    with_z = _Adjusted(g, without_arrows_from(g, {treatment}), treatment, outcome, earlier)
+
+    judgements = {}
+    for node in by_name(g._node.keys() - {treatment, outcome}):
+        if node in after.everything:
+            verdict, valid, effect = _add_descendant(g, after, node, z)
+        else:
+            before = replace(with_z, z=earlier - {node}) if node in z else with_z
+            add = _add_while_open if before.leak else _add_while_blocked
+            verdict, valid, effect = add(before, node)
+            if caused:
+                valid = False
+                effect += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
+        if g._node[node].get("latent"):
+            effect = f"It is latent, but suppose that it were measured. {effect}"
+        judgements[node] = verdict, valid, effect
+    return judgements
+
+
+@dataclass(frozen=True)
+class _Adjusted:
+    """How things stand once z, which holds no descendant of the treatment, is adjusted for."""
+
+    g: nx.DiGraph
+    cut: nx.DiGraph  # the graph without the treatment's outgoing arrows
+    treatment: str
+    outcome: str
+    z: set[str]
+
+    @cached_property
+    def leak(self) -> list[str]:
+        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z) or []
+
+    @cached_property
+    def leak_text(self) -> str:
+        return path_text(self.g, self.leak)
+
+    @cached_property
+    def blocks_the_leak(self) -> set[str]:
+        return set(self.leak).difference(colliders_on(self.g, self.leak))
+
+    @cached_property
+    def blocks_another(self) -> set[str]:
+        return set().union(*confounding(self.g, self.treatment, self.outcome, self.z))
+
+    @cached_property
+    def tied_to_treatment(self) -> set[str]:
+        return d_connected(self.cut, self.treatment, self.z)
+
+    @cached_property
+    def tied_to_outcome(self) -> set[str]:
+        return d_connected(self.cut, self.outcome, self.z)
+
+    def leak_with(self, node: str) -> list[str] | None:
+        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z | {node})
+
+
+def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]) -> Judgement:
+    if damage := harm(g, after, node, z):
+        return "bad", False, damage
+    barred = f"It is a side effect of {after.treatment}, so the backdoor criterion bars it"
+    if not is_harmless(g, after, z | {node}):
+        return "unclear", False, f"{barred}, and the estimate stays biased with it. Leave it out."
+    if is_harmless(g, after, z - {node}):
+        return "neutral", False, f"{barred}, though here it would add no bias. Leave it out."
+    mends = f"it blocks a path that another descendant of {after.treatment} opened"
+    return "good", False, f"{barred}, though here {mends}. Better to leave both out."
+
+
+def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:
+    """No backdoor path is open yet, so the node either opens one or changes only the precision."""
+    treatment, outcome = before.treatment, before.outcome
+    if node in before.tied_to_treatment and node in before.tied_to_outcome:
+        # Tied to both while they are not tied to each other: only a collider can do that.
+        path = before.leak_with(node) or []
+        return "bad", False, f"Adjusting for it {how_it_opens(before.g, path, node, before.z)}."
+    if node in before.tied_to_outcome:
+        precision = f"It explains some of the noise in {outcome}, so it adds precision."
+    elif node in before.tied_to_treatment:
+        precision = f"It uses up some of the variation in {treatment}, so it costs precision."
+    else:
+        precision = f"It tells nothing more about {treatment} or {outcome}."
+    return "neutral", True, f"The set is valid with or without it. {precision}"
+
+
+def _add_while_open(before: _Adjusted, node: str) -> Judgement:
+    """A backdoor path is open, so the node blocks it, or shrinks or swells its bias."""
+    g, treatment, outcome = before.g, before.treatment, before.outcome
+    if node in before.blocks_the_leak:
+        blocks = f"Adjusting for it blocks {before.leak_text}"
+        if not (path := before.leak_with(node)):
+            return "good", True, f"{blocks}, and leaves no backdoor path open."
+        if opening := how_it_opens(g, path, node, before.z):
+            return "unclear", False, f"{blocks}, but {opening}."
+        return "good", False, f"{blocks}, but is not enough: {path_text(g, path)} stays open."
+
+    stays = f"{before.leak_text} stays open"
+    if node in before.blocks_another:
+        return "good", False, f"It blocks a backdoor path, but is not enough: {stays}."
+    if node not in before.tied_to_treatment:
+        gain = (
+            " It adds precision, but to a biased estimate."
+            if node in before.tied_to_outcome
+            else ""
+        )
+        return "neutral", False, f"It blocks nothing: {stays}.{gain}"
+    if node in before.tied_to_outcome:
+        effect = (
+            f"It cannot remove the bias: {stays}. Being tied to both {treatment} and {outcome}, it "
+            "may shrink the bias, as a proxy often does, or add to it, as a collider can."
+        )
+        return "unclear", False, effect
+    effect = (
+        f"It blocks nothing: {stays}. It also uses up harmless variation in {treatment}, which "
+        "amplifies that bias."
+    )
+    return "bad", False, effect

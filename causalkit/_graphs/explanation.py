@@ -1,0 +1,173 @@
+"""Why a set is or is not valid, and what to do about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import networkx as nx
+
+from causalkit._graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
+from causalkit._graphs.ancestry import ancestors, descendants
+from causalkit._graphs.checks import by_name, check_dag, check_question
+from causalkit._graphs.one_set import candidates, minimal_set, worth_measuring
+from causalkit._graphs.open_path import open_backdoor_path, open_path
+from causalkit._graphs.paths import path_text
+from causalkit._graphs.wording import MOST_NAMED, braces, colliders_on, series, why_no_effect
+from causalkit._names import Names
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A verdict on an adjustment set. It prints as `reason` and then `advice`."""
+
+    valid: bool
+    descendants: list[str]  # the nodes of the set that the treatment causes
+    path: list[str] | None  # a shortest backdoor path that the set leaves open
+    repaired: set[str] | None  # a valid set close to this one, if any is
+    reason: str  # what is right or wrong; it gives no answer away
+    advice: str  # what to change
+
+    @property
+    def text(self) -> str:
+        return f"{self.reason}\n{self.advice}".strip()
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -> Explanation:
+    """Whether z meets the backdoor criterion (Pearl 1993), why, and how to mend it if not.
+
+    >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
+    >>> explain_adjustment(g, "email", "orders", [])
+    The empty set is not a valid adjustment set for the effect of email on orders.
+    The backdoor path email <- habit -> orders is open:
+      - habit is a fork (a common cause of its two neighbours) and is not adjusted for.
+    So email and orders can move together along it, even with no effect.
+    To fix it, add habit: {habit} is valid.
+    """
+    check_dag(g)
+    given = check_question(g, treatment, outcome, z)
+    after = after_treatment(g, treatment, outcome)
+    caused = by_name(given & after.everything)
+    path = open_backdoor_path(g, treatment, outcome, given)
+    valid = not caused and not path
+
+    lines = [
+        f"{braces(given) if given else 'The empty set'} is {'' if valid else 'not '}a valid "
+        f"adjustment set for the effect of {treatment} on {outcome}.",
+        why_no_effect(g, treatment, outcome),
+    ]
+    if valid:
+        lines += _why_valid(g, treatment, outcome, given)
+    if caused:
+        lines += _why_not_descendants(g, after, given)
+    if path:
+        lines += _why_open(g, path, given)
+    if hidden := [node for node in given if g._node[node].get("latent")]:
+        lines.append(f"This is a what-if: the graph marks {series(hidden)} as latent.")
+
+    repaired = set(given) if valid else _repair(g, treatment, outcome, given - after.everything)
+    advice = "" if valid else _advice(g, treatment, outcome, given, repaired)
+    return Explanation(valid, caused, path, repaired, "\n".join(filter(None, lines)), advice)
+
+
+def _why_valid(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> Iterator[str]:
+    if not z:
+        yield "No backdoor path is open, so there is nothing to adjust for."
+        return
+    yield f"It holds no descendant of {treatment}, and it leaves no backdoor path open:"
+    for node in by_name(z)[:MOST_NAMED]:
+        if path := open_backdoor_path(g, treatment, outcome, z - {node}):
+            yield f"  - {node} is needed to block {path_text(g, path)}."
+        else:
+            yield f"  - {node} is optional: the set stays valid if you drop just this one."
+    yield _more(len(z))
+
+
+def _why_not_descendants(g: nx.DiGraph, after: AfterTreatment, z: set[str]) -> Iterator[str]:
+    treatment = after.treatment
+    caused = by_name(z & after.everything)
+    yield "The backdoor criterion allows no descendant of the treatment:"
+    for node in caused[:MOST_NAMED]:
+        route = path_text(g, _route(g, treatment, node))
+        yield f"  - {node} descends from {treatment} ({route}). {harm(g, after, node, z)}".rstrip()
+    yield _more(len(caused))
+    if is_harmless(g, after, z):
+        yield (
+            "In this graph the set happens to add no bias, since it neither touches the effect nor "
+            "leaves another path open: the criterion is sufficient, not necessary."
+        )
+
+
+def _why_open(g: nx.DiGraph, path: list[str], z: set[str]) -> Iterator[str]:
+    yield f"The backdoor path {path_text(g, path)} is open:"
+    if len(path) == 2:
+        yield "  - It is a single arrow, with no node on it to adjust for."
+    colliders = set(colliders_on(g, path))
+    steps = list(zip(path, path[1:], path[2:], strict=False))
+    if len(steps) > MOST_NAMED:  # opened colliders are the surprise, so they are never cut
+        steps.sort(key=lambda step: step[1] not in colliders)
+    for before, node, after in steps[:MOST_NAMED]:
+        if node in colliders:
+            yield f"  - {node} {_how_opened(g, node, z)}"
+            continue
+        is_fork = before in g._succ[node] and after in g._succ[node]
+        kind = "a fork (a common cause of its two neighbours)" if is_fork else "a link in a chain"
+        state = "latent" if g._node[node].get("latent") else "not adjusted for"
+        yield f"  - {node} is {kind} and is {state}."
+    yield _more(len(steps))
+    yield f"So {path[0]} and {path[-1]} can move together along it, even with no effect."
+
+
+def _how_opened(g: nx.DiGraph, collider: str, z: set[str]) -> str:
+    opener = "it" if collider in z else f"its descendant {min(z & descendants(g, [collider]))}"
+    return (
+        "is a collider (two arrowheads meet there). Left alone it would block the path; "
+        f"adjusting for {opener} opens it."
+    )
+
+
+def _repair(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> set[str] | None:
+    """A valid set that differs little from z, which holds no descendant of the treatment.
+
+    Tries keeping all of z, all but what opens a path, and only the causes of treatment or outcome.
+    That last can be completed whenever any set is valid.
+    """
+    causes = ancestors(g, [treatment, outcome])
+    path = open_backdoor_path(g, treatment, outcome, z) or []
+    openers = descendants(g, colliders_on(g, path))
+    repairs = []
+    for kept in z - openers, z, z & causes:
+        within, allowed = candidates(g, treatment, outcome, kept=kept)
+        added = minimal_set(g, treatment, outcome, within, allowed, kept)
+        if added is not None:
+            repairs.append(kept | added)
+    return min(repairs, key=lambda repair: len(repair ^ z), default=None)
+
+
+def _advice(
+    g: nx.DiGraph, treatment: str, outcome: str, z: set[str], repaired: set[str] | None
+) -> str:
+    if repaired is not None:
+        changes = {"drop": z - repaired, "add": repaired - z}
+        steps = ", and ".join(f"{verb} {series(nodes)}" for verb, nodes in changes.items() if nodes)
+        return f"To fix it, {steps}: {braces(repaired) if repaired else 'the empty set'} is valid."
+    _, allowed = candidates(g, treatment, outcome)
+    if missing := worth_measuring(g, treatment, outcome, allowed):
+        return (
+            f"No set of observed nodes is valid. Measure {series(missing)}, or look for another "
+            "design, such as an experiment or an instrument."
+        )
+    return "No set is valid. Check that arrow, and that treatment and outcome are not swapped."
+
+
+def _route(g: nx.DiGraph, cause: str, effect: str) -> list[str]:
+    """A shortest directed path: with nothing fixed, an open path that starts downhill stays so."""
+    return open_path(g, cause, g._succ[cause], effect, set()) or []
+
+
+def _more(count: int) -> str:
+    return f"  - ... and {count - MOST_NAMED:,} more." if count > MOST_NAMED else ""
