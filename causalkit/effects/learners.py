@@ -13,17 +13,17 @@ Predictor = Callable[[np.ndarray], np.ndarray]  # from controls to the target's 
 
 
 def fit_outcome(learner: Learner, x: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
-    from causalkit.learner.fitted import fit_regression
+    from causalkit.learner import AutoRegressor
 
-    return fit_regression(x, y) if learner is None else _fit_given(learner, x, y, seed)
+    return _fit_given(AutoRegressor() if learner is None else learner, x, y, seed)
 
 
 def fit_treatment(learner: Learner, x: np.ndarray, t: np.ndarray, seed: int) -> Predictor:
     """As `fit_outcome`, except that the default for two arms is a logit."""
-    from causalkit.learner.fitted import fit_logit
+    from causalkit.learner import AutoClassifier
 
     if learner is None and has_two_values(t):
-        return partial(_in_own_units, fit_logit(x, t == t.max()), t.min(), np.ptp(t))
+        learner = AutoClassifier()
     return fit_outcome(learner, x, t, seed)
 
 
@@ -47,10 +47,10 @@ def fit_effect(
     learner: Learner, x: np.ndarray, target: np.ndarray, weight: np.ndarray, seed: int
 ) -> Predictor:
     """A weighted fit. The signal is faint here, so the default averages over many models."""
-    from causalkit.learner.fitted import fit_regression
+    from causalkit.learner import AutoRegressor
 
     if learner is None:
-        return fit_regression(x, target, weight, thorough=True, maybe_zero=True)
+        learner = AutoRegressor(thorough=True)
     return _fit_given(learner, x, target, seed, weight / weight.mean())
 
 

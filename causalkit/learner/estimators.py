@@ -4,20 +4,34 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from causalkit.learner.fitted import fit_logit, fit_regression
+from causalkit._threads import one_thread
+from causalkit.learner.averaging import averaged_model
+from causalkit.learner.scaling import find_scaling
+from causalkit.learner.search import best_model
+from causalkit.learner.terms import Data
 
 
 class AutoRegressor(RegressorMixin, BaseEstimator):
-    """A regression that chooses its own lines, curves, products, bumps and steps.
+    """A regression that chooses its own lines, curves, interactions and steps.
 
-    With `thorough=True` it averages many such models and weights noisy rows down. That takes
-    about five times as long, and pays where the signal is faint, as a treatment effect's is.
+    It fits E[y | x] = b0 + f1(x) + ... + fK(x). The terms f are proposed from the data, and each
+    is kept or dropped, and shrunk, by its marginal likelihood. There is nothing to tune.
 
+    Parameters
+    ----------
+    thorough : bool, default False
+        Whether to average many models and weight noisy rows down, in place of taking the single
+        best model. That is several times slower. It pays where the signal is faint, as a
+        treatment effect's is.
+
+    Examples
+    --------
     >>> x = np.linspace(-3, 3, 200)[:, None]
     >>> AutoRegressor().fit(x, x[:, 0] ** 2).predict([[2.0]]).round(2)
     array([4.])
@@ -27,41 +41,100 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
         self.thorough = thorough
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A row's weight is its precision: only the ratios between weights matter."""
+        """Choose the terms and estimate their coefficients.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+            The predictors: numbers, with no missing values. Give a category as dummy columns.
+        y : array of shape (rows,)
+            The number to predict.
+        sample_weight : array of shape (rows,), optional
+            Each row's precision, which is one over the variance of its noise. Only the ratios
+            between weights matter, and a row of weight zero is ignored.
+        """
         table, target = validate_data(self, X, y, dtype=float, y_numeric=True)
-        weight = _checked_weights(sample_weight, len(target))
-        self.fitted_ = fit_regression(table, target.astype(float), weight, self.thorough)
+        target, weight = target.astype(float), _relative_weights(sample_weight, len(target))
+        if not (used := weight > 1e-12).all():  # a weight this small is a zero after rounding
+            table, target, weight = table[used], target[used], weight[used]
+        self.y_mean_ = np.average(target, weights=weight)
+        variance = np.average((target - self.y_mean_) ** 2, weights=weight)
+        self.y_scale_ = np.sqrt(variance) if np.ptp(target) else 1.0
+        self.scaling_ = find_scaling(table)
+        standardised = (target - self.y_mean_) / self.y_scale_
+        data = Data(self.scaling_(table), standardised, weight, self.scaling_.categories)
+        with one_thread():
+            self.model_ = averaged_model(data) if self.thorough else best_model(data)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        return _predict(self, X)
+        """Return the expected value of y for each row.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+            The predictors, in the same columns as in `fit`.
+        """
+        standardised = _linear_predictor(self, X)
+        return self.y_mean_ + self.y_scale_ * standardised
 
 
 class AutoClassifier(ClassifierMixin, BaseEstimator):
-    """A logit for two classes, with terms chosen as by `AutoRegressor`.
+    """A logistic regression for two classes, with terms chosen as by `AutoRegressor`.
 
+    It fits logit P(y = second class | x) = b0 + f1(x) + ... + fK(x), and takes no parameters.
+
+    Examples
+    --------
     >>> x = np.linspace(-3, 3, 200)[:, None]
     >>> AutoClassifier().fit(x, abs(x[:, 0]) > 1).predict([[-2.0], [0.0], [2.0]]).tolist()
     [True, False, True]
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose the terms and estimate their coefficients.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+            The predictors: numbers, with no missing values. Give a category as dummy columns.
+        y : array of shape (rows,)
+            Each row's class. There must be exactly two classes.
+        """
         table, labels = validate_data(self, X, y, dtype=float)
         check_classification_targets(labels)
-        self.classes_, target = np.unique(labels, return_inverse=True)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:
             raise ValueError(
                 f"Only binary classification is supported. The target has {len(self.classes_)} "
                 "class(es), not 2; use AutoRegressor for a number."
             )
-        self.fitted_ = fit_logit(table, target)
+        self.scaling_ = find_scaling(table)
+        target, weight = codes.astype(float), np.ones(len(codes))
+        data = Data(self.scaling_(table), target, weight, self.scaling_.categories, binary=True)
+        with one_thread():
+            self.model_ = best_model(data)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        chance = _predict(self, X)
-        return np.column_stack([1 - chance, chance])
+        """Return each row's probability of each class, in the order of `classes_`.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+            The predictors, in the same columns as in `fit`.
+        """
+        probability = expit(_linear_predictor(self, X))
+        return np.column_stack([1 - probability, probability])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the likelier class of each row.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+            The predictors, in the same columns as in `fit`.
+        """
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 
@@ -71,13 +144,17 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _predict(model: AutoRegressor | AutoClassifier, X: ArrayLike) -> np.ndarray:
-    check_is_fitted(model)
-    return model.fitted_(validate_data(model, X, dtype=float, reset=False))
+def _linear_predictor(estimator: AutoRegressor | AutoClassifier, X: ArrayLike) -> np.ndarray:
+    """Return b0 + f1(x) + ... + fK(x) for each row."""
+    check_is_fitted(estimator)
+    table = validate_data(estimator, X, dtype=float, reset=False)
+    with one_thread():
+        return estimator.model_(estimator.scaling_(table))
 
 
-def _checked_weights(sample_weight: ArrayLike | None, n: int) -> np.ndarray:
+def _relative_weights(sample_weight: ArrayLike | None, n: int) -> np.ndarray:
+    """Check the weights, and scale them to a mean of 1."""
     weight = np.ones(n) if sample_weight is None else np.asarray(sample_weight, dtype=float)
     if weight.shape != (n,) or not (weight.min() >= 0 and 0 < weight.sum() < np.inf):
         raise ValueError(f"sample_weight must be {n:,} weights, none negative and not all zero.")
-    return weight
+    return weight / weight.mean()

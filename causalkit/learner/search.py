@@ -1,181 +1,193 @@
-"""The plan of a fit: which terms are proposed, and when."""
+"""Search for the best model in stages. Each stage proposes terms for what the last one left."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
-from causalkit._progress import progress
-from causalkit.learner import smooth
-from causalkit.learner.boxes import boxes
-from causalkit.learner.bumps import bumps, surfaces
-from causalkit.learner.evidence import Rungs, as_model, climb, level_log_odds, posterior, sample
-from causalkit.learner.model import Model, Rows, Term, leaders
-from causalkit.learner.noise import by_precision, calmed
-from causalkit.learner.ridges import ridges
-from causalkit.learner.stage import Stage, constant, weigh
+from causalkit.learner import evidence, smooth
+from causalkit.learner.radial import pair_terms, radial_terms
+from causalkit.learner.rules import rule_terms
+from causalkit.learner.scaling import soft_clip
+from causalkit.learner.terms import Data, Model, Residuals, Term, design, top_k
 
-BUSY = 10  # columns in which bumps, boxes and ridges are looked for
-# Terms are proposed from a sample of at most this size, and then weighed on all the rows.
-QUICK_ROWS, THOROUGH_ROWS = 40_000, 100_000
-SEARCH_CELLS = 10_000_000
-ROUNDS = 3  # of bumps and boxes
-WORTH_A_ROUND = 1.15  # the factor by which the last round must have cut the noise
-NEWTON_STEPS = 2  # to settle a logit once its terms are chosen
-SWEEPS = 10  # of each Gibbs chain
-TEMPERATURE = 5.0  # no chain's model is the truth, so their evidence is taken with a pinch of salt
-MIDDLE_RUNG = 5
-
-Categories = list[list[int]]
+# Proposing terms takes far longer than estimating their coefficients. So terms are proposed from a
+# sample of at most this many rows and cells, and then selected on all the rows.
+MAX_SEARCH_ROWS = 40_000
+MAX_SEARCH_CELLS = 10_000_000
+SCREENED_COLUMNS = 10  # interactions are sought among these only, as their number grows so fast
+MAX_ROUNDS = 3  # of radial terms and rules; removing a strong pattern can uncover a weaker one
+MIN_VARIANCE_RATIO = 1.15  # a round that cuts the noise by less has uncovered too little to go on
+MIN_PAIR_GAIN = 15  # a pair of columns gains about 4.5 by chance, and is the best of up to 45
+NEWTON_STEPS = 2  # to finish a logit; few are needed, since every stage has taken one already
 
 
 @dataclass(frozen=True)
-class Trail:
-    """The stages of one search, from the plainest to the last."""
+class Stage:
+    """The best model among the candidate terms that have been proposed so far."""
 
-    constant: Stage
+    data: Data
+    working: Data  # the least-squares problem that was solved: the data itself, unless binary
+    fit: evidence.Posterior
+    candidates: list[Term]
+
+    @cached_property
+    def model(self) -> Model:
+        return evidence.as_model(self.fit.equations, self.fit.mean)
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.model(self.data.z)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        fit, eq, sqrt_weight = self.fit, self.fit.equations, np.sqrt(self.working.weight)
+        features = design(list(fit.selection), self.data.z)[1:]
+        features -= eq.means[fit.active, None]
+        features *= sqrt_weight
+        basis = np.empty((1 + len(features), len(sqrt_weight)))
+        basis[0] = sqrt_weight / np.linalg.norm(sqrt_weight)
+        np.matmul(fit.whiten / eq.lengths[fit.active], features, out=basis[1:])
+        values = sqrt_weight * (self.working.y - self.predicted)
+        return Residuals(self.data.z, sqrt_weight, values, basis, eq.effective_n)
+
+    def refit(self, new: Sequence[Term], sweeps: int = 2) -> "Stage":
+        """Return the next stage, in which the new terms compete with those in the model."""
+        terms = list(dict.fromkeys([*new, *self.fit.selection]))
+        working, start = solve(self.data, self.predicted, terms, self.fit.selection)
+        candidates = list(dict.fromkeys([*self.candidates, *new]))
+        return Stage(self.data, working, evidence.maximise(start, terms, sweeps), candidates)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The stages of one search, and the columns that it screened for interactions."""
+
+    intercept: Stage
     linear: Stage
-    curved: Stage
-    last: Stage
-    busy: np.ndarray
+    smooth: Stage
+    final: Stage
+    columns: np.ndarray
 
 
-def best_model(data: Rows, categories: Categories, binary: bool) -> Model:
-    """The single best model that a quick search finds."""
-    some = _searchable(data, binary, QUICK_ROWS)
-    stage = _search(some, categories, binary).last
-    if some is not data:
+def best_model(data: Data) -> Model:
+    """Return the single best model that a greedy search finds."""
+    if not len(data.z):  # no column varies
+        return intercept_stage(data).model
+    sample = subsample(data, MAX_SEARCH_ROWS)
+    stage = search(sample).final
+    if sample is not data:
         predicted = stage.model(data.z)
-        predicted += logit(data.y.mean()) - logit(some.y.mean()) if binary else 0
-        rows, start = weigh(data, binary, predicted, stage.offered, stage.fit.rungs)
-        stage = Stage(data, binary, rows, climb(start, stage.offered), stage.offered)
-    for _ in range(NEWTON_STEPS if binary else 0):
-        stage = stage.offer([], sweeps=1)
+        if data.binary:  # the sample favours the rarer class, which shifts the intercept
+            predicted += logit(data.y.mean()) - logit(sample.y.mean())
+        working, start = solve(data, predicted, stage.candidates, stage.fit.selection)
+        stage = Stage(data, working, evidence.maximise(start, stage.candidates), stage.candidates)
+    for _ in range(NEWTON_STEPS if data.binary else 0):
+        stage = stage.refit([], sweeps=1)
     return stage.model
 
 
-def average_model(data: Rows, categories: Categories, nothing: float | None = None) -> Model:
-    """An average over many models of several kinds, with noisy rows weighted down.
-
-    It is slower than `best_model`, and better where the signal is faint. If the target may well
-    have the one value `nothing` everywhere, as an effect may be zero, that is a model too.
-    """
-    trail = _search(_searchable(data, False, THOROUGH_ROWS), categories, False)
-    if noise := _noise_model(trail.last, categories):
-        data = by_precision(data, noise(data.z))
-        trail = _search(_searchable(data, False, THOROUGH_ROWS), categories, False)
-    calm = calmed(data, trail.last.rest) if trail.last.data is data else data
-    if calm is not data:
-        trail = _search(calm, categories, False)
-    model, log_odds = _average(trail, calm)
-    model.coefficients[0] += np.average(data.y - model(data.z), weights=data.weight)  # outliers too
-    if nothing is not None:
-        belief = expit(log_odds + level_log_odds(data, nothing))
-        model.coefficients[:] *= belief
-        model.coefficients[0] += (1 - belief) * nothing
-    return model
-
-
-def _average(trail: Trail, data: Rows) -> tuple[Model, float]:
-    """Climbs from each menu, samples models around each summit, and weighs the chains.
-
-    The number is the log odds of the highest summit against a constant.
-    """
-    menus = _menus(trail)
-    terms = [*trail.last.offered, *(term for _, menu in menus for term in menu)]
-    last = weigh(data, False, trail.last.model(data.z), terms, trail.last.fit.rungs)[1]
-    fits = [climb(last, terms[::-1])]
-    for kept, menu in menus:
-        start = posterior(last.equations, {**kept, **dict.fromkeys(menu, MIDDLE_RUNG)})
-        fits.append(climb(climb(start, trail.linear.offered + menu), terms))
-    top = max(fit.score for fit in fits)
-    floor, log_odds = top - 5 * TEMPERATURE, max(top - posterior(last.equations, {}).score, 0)
-    fits, rng = [fit for fit in fits if fit.score > floor], np.random.default_rng(0)
-    chains = [sample(fit, SWEEPS, rng) for fit in progress(fits, "Averaging models")]
-    means, scores = (np.array(values) for values in zip(*chains, strict=True))
-    return as_model(last.equations, softmax(scores / TEMPERATURE) @ means), log_odds
-
-
-def _search(data: Rows, categories: Categories, binary: bool) -> Trail:
-    """Lines; curves and products; bumps; boxes. Each kind works on what the earlier ones left."""
-    first = constant(data, binary)
-    linear = _linear(first, categories)
-    curved, busy = _curved(linear)
-    stage, columns, wide = curved, busy, bumps(curved.model, data.z, busy)
-    for _ in range(ROUNDS):
+def search(data: Data) -> Search:
+    """Propose lines, then splines and products, and then radial terms and rules in rounds."""
+    intercept = intercept_stage(data)
+    linear = linear_stage(intercept)
+    curved, screened = smooth_stage(linear)
+    stage, columns, radial = curved, screened, radial_terms(curved.model, data.z, screened)
+    for _ in range(MAX_ROUNDS):
         before = stage
-        stage = stage.offer_any(surfaces(stage.rest, columns, least_gain=15) + wide)
-        stage = stage.offer_any(boxes(stage.rest, columns))
-        if before.rest.noise < WORTH_A_ROUND * stage.rest.noise:
+        if new := pair_terms(stage.residuals, columns, MIN_PAIR_GAIN) + radial:
+            stage = stage.refit(new)
+        if new := rule_terms(stage.residuals, columns):
+            stage = stage.refit(new)
+        if before.residuals.variance < MIN_VARIANCE_RATIO * stage.residuals.variance:
             break
-        columns, wide = _busy(stage)[0], []
-    return Trail(first, linear, curved, stage, busy)
+        columns, radial = _screen_columns(stage)[0], []
+    return Search(intercept, linear, curved, stage, screened)
 
 
-def _linear(first: Stage, categories: Categories) -> Stage:
-    d = len(first.data.z)
-    stage = first.offer(smooth.lines(first.rest) + smooth.pooled_lines(d, categories), sweeps=3)
-    missed = smooth.lines(stage.rest, np.log(d) + 1) if d > smooth.MOST_SINGLES else []
-    return stage.offer(missed + stage.offered) if missed or stage.binary else stage
+def intercept_stage(data: Data) -> Stage:
+    """Return the first stage, which has no terms."""
+    mean = np.average(data.y, weights=data.weight)
+    predicted = np.full(len(data.y), logit(mean) if data.binary else mean)
+    return Stage(data, *solve(data, predicted, [], {}), candidates=[])
 
 
-def _curved(linear: Stage) -> tuple[Stage, np.ndarray]:
-    """The stage with curves and products, and the busy columns."""
-    busy, promise, paired = _busy(linear)
-    new = smooth.curves(linear.data.z, promise) + smooth.products(paired, busy)
-    return linear.offer(new + linear.offered, sweeps=3), busy
+def linear_stage(intercept: Stage) -> Stage:
+    """Add linear terms."""
+    data, d = intercept.data, len(intercept.data.z)
+    lines = smooth.line_terms(intercept.residuals) + smooth.pooled_terms(d, data.categories)
+    stage = intercept.refit(lines, sweeps=3)
+    # In a wide table, a column may stand out only once the stronger ones are in the model.
+    missed = smooth.line_terms(stage.residuals, np.log(d) + 1) if d > smooth.MAX_TERMS else []
+    return stage.refit(missed + stage.candidates) if missed or data.binary else stage
 
 
-def _busy(stage: Stage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The columns with most going on; and the promise of each curve and of each product."""
-    rest, z = stage.rest, stage.data.z
-    alone, paired = smooth.column_gains(rest), smooth.product_gains(rest, smooth.tamed(z))
-    slopes = stage.model(np.eye(len(z))) - stage.model(np.zeros((len(z), 1)))
-    steepness = np.abs(slopes) * np.sqrt(np.sum(rest.root**2) / (2 * rest.noise))
-    bent = np.maximum(alone, 0) + np.maximum(paired.max(axis=1) - np.log(len(z)), 0)
-    if len(z) > BUSY:  # a column that acts only jointly with others still shows in the spread
-        bent += smooth.column_gains(_spread(stage).rest).clip(0, 20)
-    busy = leaders(bent + np.minimum(steepness**2, 10 + steepness), BUSY)
-    return busy, alone + np.minimum(steepness, 5), paired
+def smooth_stage(linear: Stage) -> tuple[Stage, np.ndarray]:
+    """Add splines and products. Return that stage, and the columns screened for interactions."""
+    columns, spline_gains, product_gains = _screen_columns(linear)
+    new = smooth.spline_terms(linear.data.z, spline_gains)
+    new += smooth.product_terms(product_gains, columns)
+    return linear.refit(new + linear.candidates, sweeps=3), columns
 
 
-def _menus(trail: Trail) -> list[tuple[Rungs, list[Term]]]:
-    """Other accounts of the data: terms to keep, and new ones to start from.
+def noise_stage(stage: Stage) -> Stage:
+    """Return the first stage of a fit to the absolute size of this stage's residuals."""
+    size = np.abs(stage.residuals.values) / np.sqrt(stage.residuals.variance)
+    return intercept_stage(replace(stage.data, y=size, binary=False))
 
-    Curves that came first can mimic a box or a ridge well enough to hide it from a greedy search.
+
+def _screen_columns(stage: Stage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the columns likeliest to interact, and rough gains for each spline and product.
+
+    A column counts for the pattern that it shows in the residuals, and for its slope, because a
+    column that matters at all is likelier to bend or interact. Slopes and signs of uneven noise
+    are only hints, so their part is capped, and they cannot crowd out a plain pattern.
     """
-    nothing, linear, busy = trail.constant.rest, trail.linear.rest, trail.busy
-    lines = trail.linear.fit.rungs
-    menus: list[tuple[Rungs, list[Term]]] = [
-        ({}, boxes(nothing, busy, rival=trail.curved.rest)),
-        ({}, bumps(trail.last.model, nothing.z, busy)),
-        (lines, surfaces(linear, busy, least_gain=8)),
-        ({}, ridges(nothing, busy)),
-        (lines, ridges(linear, busy) if lines else []),
-    ]
-    return [(kept, menu) for kept, menu in menus if menu]
+    residuals, z, d = stage.residuals, stage.data.z, len(stage.data.z)
+    alone = smooth.binned_gains(residuals)
+    paired = smooth.product_gains(residuals, soft_clip(z))
+    slopes = stage.model(np.eye(d)) - stage.model(np.zeros((d, 1)))
+    total_weight = np.sum(residuals.sqrt_weight**2)
+    root_gain = np.abs(slopes) * np.sqrt(total_weight / (2 * residuals.variance))  # of each slope
+    nonlinear = np.maximum(alone, 0) + np.maximum(paired.max(axis=1) - np.log(d), 0)
+    if d > SCREENED_COLUMNS:  # a column that acts only jointly with others still shows in the noise
+        nonlinear += smooth.binned_gains(noise_stage(stage).residuals).clip(0, 20)
+    columns = top_k(nonlinear + np.minimum(root_gain**2, 10 + root_gain), SCREENED_COLUMNS)
+    return columns, alone + np.minimum(root_gain, 5), paired
 
 
-def _noise_model(stage: Stage, categories: Categories) -> Model | None:
-    """A smooth fit to the residual's size, if that plainly depends on the columns."""
-    first = _spread(stage)
-    if smooth.column_gains(first.rest).max() < 10:
-        return None
-    return _curved(_linear(first, categories))[0].model
+def solve(
+    data: Data, predicted: np.ndarray, terms: Sequence[Term], selection: evidence.Selection
+) -> tuple[Data, evidence.Posterior]:
+    """Set up least squares around an earlier prediction, and solve it for the selected terms."""
+    working = _working_response(data, predicted) if data.binary else data
+    equations = evidence.normal_equations(terms, working, working.y - predicted)
+    return working, evidence.posterior(equations, selection)
 
 
-def _spread(stage: Stage) -> Stage:
-    """The first stage of a fit to the size of this stage's residual."""
-    size = np.abs(stage.rest.residual) / np.sqrt(stage.rest.noise)
-    return constant(Rows(stage.data.z, size, stage.data.weight), binary=False)
+def _working_response(data: Data, log_odds: np.ndarray) -> Data:
+    """Return a step of iteratively reweighted least squares, which is how a logit is fitted.
+
+    The target is log_odds + (y - p) / w and the weight is w = p (1 - p). Here w is raised where
+    needed to keep the target within 4 of the log odds, so that no step overshoots.
+    """
+    p = expit(log_odds)
+    w = np.maximum(p * (1 - p), np.abs(data.y - p) / 4) + 1e-9
+    return replace(data, y=log_odds + (data.y - p) / w, weight=data.weight * w, binary=False)
 
 
-def _searchable(data: Rows, binary: bool, most: int) -> Rows:
-    """All the rows or, if they are many, a sample that favours heavy rows and the rarer class."""
+def subsample(data: Data, max_rows: int) -> Data:
+    """Return the data or, if it is large, a sample that favours heavy rows and the rarer class.
+
+    This is priority sampling: it keeps the rows with the largest importance / uniform draw.
+    """
     d, n = data.z.shape
-    most = min(most, SEARCH_CELLS // d)
-    if n <= most:
+    max_rows = min(max_rows, MAX_SEARCH_CELLS // d)
+    if n <= max_rows:
         return data
-    worth = np.abs(data.y - data.y.mean()) if binary else data.weight
-    kept = np.sort(leaders(worth / np.random.default_rng(0).random(n), most))
-    return Rows(data.z[:, kept], data.y[kept], data.weight[kept] / data.weight[kept].mean())
+    importance = np.abs(data.y - data.y.mean()) if data.binary else data.weight
+    kept = np.sort(top_k(importance / np.random.default_rng(0).random(n), max_rows))
+    weight = data.weight[kept] / data.weight[kept].mean()
+    return replace(data, z=data.z[:, kept], y=data.y[kept], weight=weight)

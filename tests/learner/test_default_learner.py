@@ -50,6 +50,18 @@ def test_noise_is_not_taken_for_a_shape(seed):
     assert AutoRegressor(thorough=True).fit(x, y.ravel()).predict(x).std() < 0.1
 
 
+def test_a_faint_constant_is_not_shrunk_towards_zero():
+    x, noise = np.split(np.random.default_rng(0).normal(size=(600, 4)), [3], axis=1)
+    y = 0.05 + noise.ravel() - noise.mean()  # about one standard error from zero
+    assert AutoRegressor(thorough=True).fit(x, y).predict(x).mean() == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+def test_columns_that_do_not_vary_give_the_mean(thorough):
+    model = AutoRegressor(thorough).fit(np.ones((10, 2)), np.arange(10))
+    assert model.predict([[1, 5]]) == pytest.approx([4.5])
+
+
 def test_one_wild_row_does_not_bend_the_fit():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(1000, 2))
