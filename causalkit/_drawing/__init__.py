@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import networkx as nx
 
 from causalkit._graphs import checks
-from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.separation import open_backdoor_path
 from causalkit._names import Names, unknown
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
-"""The algorithms behind `causalkit.dags`, one job a file. Import them from there.
+"""The algorithms behind `causalkit.dags`. Import them from there.
 
-The inner loops read `g._pred`, `g._succ` and `g._node`, the dictionaries in which networkx keeps
-a graph. Its public views wrap every look-up in a new object, which costs more than the work here.
+Start with `separation.py`: its one walk answers every question about open paths. The two long
+lists, `all_sets.py` and `all_claims.py`, work on bit sets, because there people would wait.
 Nothing is remembered between calls, so an edited graph never gets a stale answer.
 """

@@ -1,31 +1,69 @@
 """Checks on a graph and on the names in a question about it."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Hashable, Iterable, Set
 from itertools import combinations, pairwise
 from numbers import Integral
+from typing import Any, TypeVar
 
 import networkx as nx
 
-from causalkit._graphs.ancestry import causes_first
+from causalkit._errors import InputError, Option
 from causalkit._names import Names, as_names, unknown
 
+Sortable = TypeVar("Sortable", bound=str | tuple[Any, ...] | list[str])
 
-class TooMany(ValueError):
+
+class TooMany(InputError):
     """A complete list of paths, sets or claims would be longer than its limit."""
+
+
+class Cycle(ValueError):
+    """The graph has a cycle. `nodes` follows its arrows round, back to the first node."""
+
+    nodes: list[str]
 
 
 def check_dag(g: nx.DiGraph) -> list[str]:
     """Refuse anything but a directed graph without cycles. Returns its nodes, causes first."""
-    check_directed(g)
-    return list(causes_first(g))
-
-
-def check_directed(g: nx.DiGraph) -> None:
     if not isinstance(g, nx.DiGraph):
         raise ValueError(
             f"The graph must be a networkx DiGraph, not a {type(g).__name__}; "
             "build one with make_dag or from_dagitty."
         )
+    order: list[str] = []
+    try:
+        for generation in nx.topological_generations(g):
+            order += generation
+    except nx.NetworkXUnfeasible:
+        raise _cycle(g, placed=set(order)) from None
+    return order
+
+
+def _cycle(g: nx.DiGraph, placed: set[str]) -> Cycle:
+    """The error for a cycle. One lies among the ancestors of any node that could not be placed."""
+    stuck = next(node for node in g if node not in placed)
+    loop = [arrow[0] for arrow in reversed(nx.find_cycle(g.reverse(copy=False), stuck))]
+    first = loop.index(min(loop, key=str))
+    nodes = loop[first:] + loop[: first + 1]
+    error = Cycle(
+        f"The graph has a cycle, {' -> '.join(map(str, nodes))}; remove one of these arrows, "
+        "or split a node into an earlier and a later one."
+    )
+    error.nodes = nodes
+    return error
+
+
+def in_reading_order(g: nx.DiGraph) -> nx.DiGraph:
+    """A checked copy that lists causes before their effects, and otherwise as they were typed.
+
+    That is for people who print its nodes or arrows. No algorithm relies on it.
+    """
+    check_dag(g)
+    copy = nx.DiGraph(**g.graph)
+    order = nx.dfs_postorder_nodes(g.reverse(copy=False))
+    copy.add_nodes_from((node, g.nodes[node]) for node in order)
+    copy.add_edges_from(g.edges)
+    return copy
 
 
 def check_names(names: Names | None) -> list[str]:
@@ -41,7 +79,7 @@ def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
     """The names as a list, once each is known to be a node."""
     nodes = check_names(names)
     for node in nodes:
-        if node not in g._node:
+        if node not in g:
             raise unknown("node", node, g)
     return nodes
 
@@ -49,34 +87,24 @@ def check_nodes(g: nx.DiGraph, names: Names | None) -> list[str]:
 def check_question(
     g: nx.DiGraph, treatment: str, outcome: str, z: Names | None = None, *, latent_ok: bool = False
 ) -> set[str]:
-    """Check the names in "what does treatment do to outcome, given z?". Returns z as a set."""
-    check_directed(g)
-    # The usual inputs, nothing or a set of nodes, need no conversion.
-    if z is None:
-        given: set[str] = set()
-    else:
-        given = z if type(z) is set and g._node.keys() >= z else set(check_nodes(g, z))
-    _check_end(g, "treatment", treatment, given, latent_ok)
-    _check_end(g, "outcome", outcome, given, latent_ok)
+    """Check the graph and names in "what does treatment do to outcome, given z?". Returns z."""
+    check_dag(g)
+    given = set(check_nodes(g, z))
+    for role, node in ("treatment", treatment), ("outcome", outcome):
+        if not isinstance(node, Hashable):
+            raise ValueError(f"The {role} must be one node; pass its name, not a collection.")
+        if node not in g:
+            raise unknown("node", node, g)
+        if node in given:
+            raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
+        if g.nodes[node].get("latent") and not latent_ok:
+            raise ValueError(
+                f"The {role} {node!r} is latent, so it has no adjustment set or instrument; "
+                f"choose an observed {role}, or mark it as observed."
+            )
     if treatment == outcome:
         raise ValueError(f"{treatment!r} is both treatment and outcome; name two different nodes.")
     return given
-
-
-def _check_end(g: nx.DiGraph, role: str, node: str, z: set[str], latent_ok: bool) -> None:
-    try:
-        marks = g._node[node]
-    except KeyError:
-        raise unknown("node", node, g) from None
-    except TypeError:
-        raise ValueError(f"The {role} must be one node; pass its name, not a collection.") from None
-    if node in z:
-        raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
-    if marks.get("latent") and not latent_ok:
-        raise ValueError(
-            f"The {role} {node!r} is latent, so it has no adjustment set or instrument; "
-            f"choose an observed {role}, or mark it as observed."
-        )
 
 
 def check_path(g: nx.DiGraph, path: Names) -> list[str]:
@@ -93,7 +121,7 @@ def check_path(g: nx.DiGraph, path: Names) -> list[str]:
     return steps
 
 
-def by_name(nodes: Iterable[str]) -> list[str]:
+def by_name(nodes: Iterable[Sortable]) -> list[Sortable]:
     """The nodes in order of name, so that no answer depends on how the graph was typed."""
     try:
         return sorted(nodes)
@@ -130,5 +158,6 @@ def check_apart(**groups: set[str]) -> None:
 
 def check_limit(most: int | None) -> int | None:
     if most is not None and (not isinstance(most, Integral) or most < 0):
-        raise ValueError(f"max_conditioning is {most!r}; pass a whole number from 0 up, or None.")
+        advice = "pass a whole number from 0 up, or leave out ", Option("max_conditioning"), "."
+        raise InputError(f"max_conditioning is {most!r}", *advice)
     return most

@@ -6,13 +6,13 @@ from itertools import chain, count, pairwise, product
 
 import networkx as nx
 
-from causalkit._graphs.ancestry import Cycle, stored_causes_first
-from causalkit._graphs.checks import by_name, check_dag, check_nodes
+from causalkit._graphs.checks import Cycle, by_name, check_dag, check_nodes, in_reading_order
 from causalkit._graphs.dagitty_tokens import Token, error_at, node_name, quote, tokens
 
+# The limits are far above any drawn graph, and stop a wrong file from taking minutes to read.
 MOST_CHARACTERS = 2_000_000
 MOST_ARROWS = 200_000  # as written out, so {a b} -> {c d} is four
-MOST_NESTING = 50
+MOST_NESTING = 50  # well inside Python's limit on recursion
 
 NAMES = ("word", "quoted")
 GRAPH_TYPES = ("dag", "pdag", "cpdag", "mag", "pag", "graph", "digraph")
@@ -31,6 +31,14 @@ def from_dagitty(text: str) -> nx.DiGraph:
     A node marked `[exposure]` or `[outcome]` goes to `g.graph["treatment"]` or
     `g.graph["outcome"]`, unless several are. `a <-> b` becomes a fresh latent parent of both.
 
+    Parameters
+    ----------
+    text : str
+        The "Model code" of dagitty.net, or just arrows such as `a -> b -> c`. It is the text
+        itself, not the name of a file.
+
+    Examples
+    --------
     >>> g = from_dagitty("dag { email [exposure]; email -> orders; email <-> orders }")
     >>> sorted(g.edges), g.graph
     ([('U1', 'email'), ('U1', 'orders'), ('email', 'orders')], {'treatment': 'email'})
@@ -53,6 +61,14 @@ def from_dagitty(text: str) -> nx.DiGraph:
 def to_dagitty(g: nx.DiGraph) -> str:
     """The graph as text to paste into dagitty.net, which `from_dagitty` reads back.
 
+    Parameters
+    ----------
+    g : networkx.DiGraph
+        The causal graph. Its latent nodes are marked, and so are `g.graph["treatment"]` and
+        `g.graph["outcome"]` if they are set.
+
+    Examples
+    --------
     >>> print(to_dagitty(from_dagitty('"ad spend" -> sales; sales [outcome]')), end="")
     dag {
     "ad spend"
@@ -233,7 +249,7 @@ def _build(reader: _Reader) -> nx.DiGraph:
         if len(reader.marked[role]) == 1:
             (g.graph[role],) = reader.marked[role]
     try:
-        return stored_causes_first(g)
+        return in_reading_order(g)
     except Cycle as cycle:
         line = max(reader.arrows[arrow] for arrow in pairwise(cycle.nodes))
         raise error_at(line, str(cycle).replace("The", "the", 1)) from None

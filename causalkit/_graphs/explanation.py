@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from causalkit._graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
-from causalkit._graphs.ancestry import ancestors, descendants
-from causalkit._graphs.checks import by_name, check_dag, check_question
-from causalkit._graphs.one_set import candidates, minimal_set, worth_measuring
-from causalkit._graphs.open_path import open_backdoor_path, open_path
+from causalkit._graphs.adjustment import candidates, minimal_set, worth_measuring
+from causalkit._graphs.checks import by_name, check_question
 from causalkit._graphs.paths import path_text
+from causalkit._graphs.roles import AfterTreatment, after_treatment, harm, is_harmless
+from causalkit._graphs.separation import ancestors, descendants, open_backdoor_path, open_path
 from causalkit._graphs.wording import MOST_NAMED, braces, colliders_on, series, why_no_effect
 from causalkit._names import Names
 
@@ -40,6 +39,24 @@ class Explanation:
 def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -> Explanation:
     """Whether z meets the backdoor criterion (Pearl 1993), why, and how to mend it if not.
 
+    Parameters
+    ----------
+    g : networkx.DiGraph
+        The causal graph.
+    treatment, outcome : str
+        The cause and the effect that are asked about. Both must be observed.
+    z : str or collection of str
+        The nodes to adjust for. It may be empty, or hold latent nodes.
+
+    Returns
+    -------
+    Explanation
+        It prints in words, and is true if z is valid. Its attributes are `valid`, `descendants`
+        (the nodes of z that the treatment causes), `path` (a shortest open backdoor path),
+        `repaired` (a valid set close to z), `reason`, `advice` and `text`.
+
+    Examples
+    --------
     >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
     >>> explain_adjustment(g, "email", "orders", [])
     The empty set is not a valid adjustment set for the effect of email on orders.
@@ -48,7 +65,6 @@ def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) ->
     So email and orders can move together along it, even with no effect.
     To fix it, add habit: {habit} is valid.
     """
-    check_dag(g)
     given = check_question(g, treatment, outcome, z)
     after = after_treatment(g, treatment, outcome)
     caused = by_name(given & after.everything)
@@ -66,7 +82,7 @@ def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) ->
         lines += _why_not_descendants(g, after, given)
     if path:
         lines += _why_open(g, path, given)
-    if hidden := [node for node in given if g._node[node].get("latent")]:
+    if hidden := [node for node in given if g.nodes[node].get("latent")]:
         lines.append(f"This is a what-if: the graph marks {series(hidden)} as latent.")
 
     repaired = set(given) if valid else _repair(g, treatment, outcome, given - after.everything)
@@ -92,7 +108,9 @@ def _why_not_descendants(g: nx.DiGraph, after: AfterTreatment, z: set[str]) -> I
     caused = by_name(z & after.everything)
     yield "The backdoor criterion allows no descendant of the treatment:"
     for node in caused[:MOST_NAMED]:
-        route = path_text(g, _route(g, treatment, node))
+        # With nothing held fixed, an open path that starts along an arrow is a directed path.
+        path = open_path(g, treatment, node, set(), cut=set(g.in_edges(treatment)))
+        route = path_text(g, path or [])
         yield f"  - {node} descends from {treatment} ({route}). {harm(g, after, node, z)}".rstrip()
     yield _more(len(caused))
     if is_harmless(g, after, z):
@@ -114,9 +132,9 @@ def _why_open(g: nx.DiGraph, path: list[str], z: set[str]) -> Iterator[str]:
         if node in colliders:
             yield f"  - {node} {_how_opened(g, node, z)}"
             continue
-        is_fork = before in g._succ[node] and after in g._succ[node]
+        is_fork = g.has_edge(node, before) and g.has_edge(node, after)
         kind = "a fork (a common cause of its two neighbours)" if is_fork else "a link in a chain"
-        state = "latent" if g._node[node].get("latent") else "not adjusted for"
+        state = "latent" if g.nodes[node].get("latent") else "not adjusted for"
         yield f"  - {node} is {kind} and is {state}."
     yield _more(len(steps))
     yield f"So {path[0]} and {path[-1]} can move together along it, even with no effect."
@@ -141,8 +159,7 @@ def _repair(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> set[str
     openers = descendants(g, colliders_on(g, path))
     repairs = []
     for kept in z - openers, z, z & causes:
-        within, allowed = candidates(g, treatment, outcome, kept=kept)
-        added = minimal_set(g, treatment, outcome, within, allowed, kept)
+        added = minimal_set(g, treatment, outcome, kept=kept)
         if added is not None:
             repairs.append(kept | added)
     return min(repairs, key=lambda repair: len(repair ^ z), default=None)
@@ -162,11 +179,6 @@ def _advice(
             "design, such as an experiment or an instrument."
         )
     return "No set is valid. Check that arrow, and that treatment and outcome are not swapped."
-
-
-def _route(g: nx.DiGraph, cause: str, effect: str) -> list[str]:
-    """A shortest directed path: with nothing fixed, an open path that starts downhill stays so."""
-    return open_path(g, cause, g._succ[cause], effect, set()) or []
 
 
 def _more(count: int) -> str:

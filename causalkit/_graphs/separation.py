@@ -1,95 +1,131 @@
-"""d-separation without listing paths.
+"""d-separation without listing paths: one walk, and the questions that it answers.
 
-Only the ancestors of the nodes in a question matter. Among them, think of each node and its
-parents as one family, in which everyone knows everyone (the "moral graph"). Then z d-separates
-x from y exactly when no chain of acquaintances leads from x to y around z (Lauritzen, Dawid,
-Larsen and Leimer 1990). One walk settles that, however many paths there are.
+The walk is ours because `networkx.is_d_separator` can take minutes on a deep graph of a few
+hundred nodes, and says only yes or no. An explanation needs the open path, and an adjustment set
+needs the nodes at which the walk stopped.
 """
 
-from collections.abc import Collection, Container, Iterator, Set
+from collections.abc import Container, Iterable, Iterator, Set
 
 import networkx as nx
 
-from causalkit._graphs.ancestry import ancestors, descendants
+from causalkit._graphs.checks import by_name
+
+Arrow = tuple[str, str]
+
+# A node, whether the walk came into it by an arrowhead, and the step before.
+Step = tuple[str, bool, "Step | None"]
 
 
-def separates(g: nx.DiGraph, x: Set[str], y: Set[str], z: Set[str]) -> bool:
-    """Whether z blocks every path between x and y."""
-    return not _meet(g, x, y, ancestors(g, (*x, *y, *z)), z)
+def descendants(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
+    """The nodes themselves, and everything that they cause."""
+    return {node for layer in nx.bfs_layers(g, list(nodes)) for node in layer}
 
 
-def meets_backdoor_criterion(g: nx.DiGraph, treatment: str, outcome: str, z: Set[str]) -> bool:
-    """Whether z holds no descendant of the treatment and blocks every backdoor path."""
-    within = ancestors(g, (treatment, outcome, *z))
-    if z and not z.isdisjoint(descendants(g, (treatment,), within)):
-        return False
-    # A backdoor path is a path from one of the treatment's parents that avoids the treatment.
-    return not _meet(g, g._pred[treatment].keys() - z, {outcome}, within, z, treatment)
+def ancestors(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
+    """The nodes themselves, and everything that causes them."""
+    return descendants(g.reverse(copy=False), nodes)
 
 
-def _meet(
-    g: nx.DiGraph,
-    x: Set[str],
-    y: Set[str],
-    within: Container[str],
-    z: Set[str],
-    avoid: str | None = None,
-) -> bool:
-    """Walk from both ends in step, so that the work is over once the smaller side is explored."""
-    for a, b in zip(walk(g, x, within, z, avoid), walk(g, y, within, z, avoid)):  # noqa: B905
-        if a in y or b in x:
-            return True
-    return False
+def arrows_from(g: nx.DiGraph, *nodes: str) -> set[Arrow]:
+    """The arrows out of these nodes. With the treatment's cut, only backdoor paths leave it."""
+    return set(g.out_edges(nodes))
 
 
-def walk(
-    g: nx.DiGraph,
-    start: Collection[str],
-    within: Container[str],
-    stop: Container[str],
-    avoid: str | None = None,
-) -> Iterator[str]:
-    """The nodes reached from `start` through the families of `within`, nearest first.
+def without(g: nx.DiGraph, cut: Container[Arrow]) -> nx.DiGraph:
+    """A copy of the graph's nodes and arrows, less the arrows in `cut`."""
+    copy = nx.DiGraph()
+    copy.add_nodes_from(g)
+    copy.add_edges_from(arrow for arrow in g.edges() if arrow not in cut)
+    return copy
 
-    Nodes in `stop` are reached but not passed, and `avoid` is not even reached.
+
+def walk(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()) -> Iterator[Step]:
+    """Follow every path from `start` until z blocks it, using no arrow in `cut`.
+
+    The rules are those of `dags.path_is_blocked`. Whether a path may go on from a node depends
+    only on whether it came in by an arrowhead, so no node needs more than two visits, however many
+    paths there are (Shachter 1998, "Bayes-Ball"). Steps come nearest first, and then by name.
     """
-    parents, children = g._pred, g._succ
-    reached = {avoid, *start}
-    opened = set()
-    todo = [*start]
-    for node in todo:
-        yield node
-        if node in stop:
-            continue
-        for parent in parents[node]:
-            if parent not in reached:
-                reached.add(parent)
-                todo.append(parent)
-        for child in children[node]:
-            if child in within:
-                if child not in reached:
-                    reached.add(child)
-                    todo.append(child)
-                # The walk will not go on from this child, so meet its other parents now.
-                if child in stop and child not in opened:
-                    opened.add(child)
-                    for parent in parents[child]:
-                        if parent not in reached:
-                            reached.add(parent)
-                            todo.append(parent)
+    open_colliders = ancestors(g, z)  # each is in z, or has a descendant in z
+    queue: list[Step] = [(node, False, None) for node in start]
+    seen = {(node, by_arrowhead) for node in start for by_arrowhead in (False, True)}
+    for step in queue:
+        yield step
+        node, by_arrowhead, _ = step
+        # Going on to a child makes the node a chain or a fork. Going on to a parent makes it a
+        # collider if the walk came in by an arrowhead, and otherwise a chain.
+        may_go_to_child = node not in z
+        may_go_to_parent = node in open_colliders if by_arrowhead else node not in z
+        onward = []
+        if may_go_to_child:
+            onward += [(child, True) for child in g.successors(node) if (node, child) not in cut]
+        if may_go_to_parent:
+            onward += [(cause, False) for cause in g.predecessors(node) if (cause, node) not in cut]
+        for visit in by_name(onward):
+            if visit not in seen:
+                seen.add(visit)
+                queue.append((*visit, step))
 
 
-def d_connected(g: nx.DiGraph, node: str, z: Set[str]) -> set[str]:
-    """Every node that z does not d-separate from this one."""
-    within = ancestors(g, [node, *z])
-    near = set(walk(g, [node], within, stop=z)) - z
-    below = {child for other in near for child in g._succ[other]} - within
-    return near | descendants(g, below)
+def reachable(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()) -> set[str]:
+    """The nodes that an open path leads to from `start`. Those not in z are d-connected to it.
+
+    >>> g = nx.DiGraph([("a", "b"), ("b", "c"), ("c", "d")])
+    >>> sorted(reachable(g, {"a"}, z={"c"}))
+    ['a', 'b', 'c']
+    """
+    return {node for node, _, _ in walk(g, start, z, cut)}
 
 
-def without_arrows_from(g: nx.DiGraph, nodes: Container[str]) -> nx.DiGraph:
-    """A copy in which these nodes cause nothing."""
-    cut = nx.DiGraph()
-    cut.add_nodes_from(g)
-    cut.add_edges_from((a, b) for a, b in g.edges() if a not in nodes)
-    return cut
+def open_path(
+    g: nx.DiGraph, start: str, end: str, z: Set[str], cut: Container[Arrow] = ()
+) -> list[str] | None:
+    """The shortest path that z leaves open, and of those the first by name; None if none is."""
+    step = next((step for step in walk(g, {start}, z, cut) if step[0] == end), None)
+    backwards = []
+    while step:
+        node, _, step = step
+        backwards.append(node)
+    return backwards[::-1] or None
+
+
+def open_backdoor_path(
+    g: nx.DiGraph, treatment: str, outcome: str, z: Iterable[str]
+) -> list[str] | None:
+    """The first of `dags.backdoor_paths` that z leaves open, or None.
+
+    >>> g = nx.DiGraph([("c", "t"), ("c", "y"), ("t", "y")])
+    >>> open_backdoor_path(g, "t", "y", []), open_backdoor_path(g, "t", "y", ["c"])
+    (['t', 'c', 'y'], None)
+    """
+    return open_path(g, treatment, outcome, set(z), cut=arrows_from(g, treatment))
+
+
+def nearest_separator(
+    g: nx.DiGraph, a: str, b: str, allowed: Set[str], cut: Container[Arrow] = ()
+) -> set[str] | None:
+    """The allowed nodes nearest to a that d-separate it from b, or None if no allowed nodes do.
+
+    `allowed` holds only ancestors of a, of b or of nodes that must be held fixed. If some of those
+    separate the two, then all of them together do (Tian, Paz and Pearl 1998). So hold them all
+    fixed, and keep the ones that the walk from a arrives at.
+    """
+    reached = reachable(g, {a}, allowed, cut)
+    return None if b in reached else reached & allowed
+
+
+def minimal_separator(
+    g: nx.DiGraph,
+    a: str,
+    b: str,
+    allowed: Set[str],
+    cut: Container[Arrow] = (),
+    kept: Set[str] = frozenset(),
+) -> set[str] | None:
+    """The part of `nearest_separator` that is needed on top of `kept`, a part of `allowed`.
+
+    A node is needed if the walk from b arrives at it too (van der Zander and Liskiewicz 2020).
+    """
+    z = nearest_separator(g, a, b, allowed, cut)
+    return None if z is None else (z - kept) & reachable(g, {b}, z | kept, cut)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence, Set
 
 import networkx as nx
 
-from causalkit._graphs.ancestry import ancestors, descendants
 from causalkit._graphs.checks import by_name
 from causalkit._graphs.paths import path_text
+from causalkit._graphs.separation import ancestors
 
-MOST_NAMED = 8
+MOST_NAMED = 8  # a longer list hides the sentence that it is in
 
 
 def braces(nodes: Iterable[str]) -> str:
@@ -35,7 +35,7 @@ def series(nodes: Iterable[str], last: str = "and") -> str:
 def colliders_on(g: nx.DiGraph, path: Sequence[str]) -> list[str]:
     """The nodes of the path at which two arrowheads meet."""
     triples = zip(path, path[1:], path[2:], strict=False)
-    return [node for a, node, b in triples if a in g._pred[node] and b in g._pred[node]]
+    return [node for a, node, b in triples if g.has_edge(a, node) and g.has_edge(b, node)]
 
 
 def how_it_opens(g: nx.DiGraph, path: Sequence[str], node: str, z: Set[str]) -> str:
@@ -50,14 +50,33 @@ def how_it_opens(g: nx.DiGraph, path: Sequence[str], node: str, z: Set[str]) -> 
 
 def why_no_effect(g: nx.DiGraph, treatment: str, outcome: str) -> str:
     """A sentence on why the graph rules out an effect, or "" if it allows one."""
-    if outcome in ancestors(g, [treatment]):
+    if nx.has_path(g, outcome, treatment):
         return (
             f"The outcome causes the treatment: {outcome} is an ancestor of {treatment}, so the "
             "graph rules out any effect the other way."
         )
-    if outcome not in descendants(g, [treatment]):
+    if not nx.has_path(g, treatment, outcome):
         return (
             f"No directed path leads from {treatment} to {outcome}, so the graph rules out any "
             "effect."
         )
     return ""
+
+
+def identification_verdict(
+    g: nx.DiGraph, treatment: str, outcome: str, found: Set[str] | None, missing: Sequence[str]
+) -> str:
+    """The verdict of `backdoor_analysis`, from the set that it found or the nodes to measure."""
+    no_effect = why_no_effect(g, treatment, outcome)
+    if found is None:
+        verdict = "The effect is not identified by adjustment"
+        if missing:
+            verdict += f"; measuring {series(missing)} would change that"
+        verdict += "." if no_effect else ". An instrument or the front door may still work."
+    else:
+        verdict = "Identified via backdoor adjustment"
+    if nx.has_path(g, outcome, treatment):
+        return f"{no_effect} {verdict}"
+    if no_effect and not found:  # otherwise adjusting is how one would test that there is none
+        return f"{verdict.removesuffix('.')}. {no_effect}"
+    return verdict

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from causalkit import dags
 from causalkit._drawing import is_drawable
-from causalkit._graphs.ancestry import ancestors, descendants
+from causalkit._graphs.adjustment import candidates, worth_measuring
 from causalkit._graphs.checks import TooMany
-from causalkit._graphs.controls import judge_controls
-from causalkit._graphs.one_set import candidates, worth_measuring
-from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.control_verdicts import judge_controls
 from causalkit._graphs.paths import list_backdoor_paths, path_text
+from causalkit._graphs.separation import ancestors, descendants, open_backdoor_path
 from causalkit._graphs.wording import colliders_on, series
 from causalkit.report.document import (
     MOST_ROWS,

@@ -5,7 +5,7 @@ from itertools import combinations
 import networkx as nx
 
 from causalkit import dags
-from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.separation import open_backdoor_path
 from tests.graphs.helpers import (
     all_backdoor_paths,
     all_paths,

@@ -125,7 +125,7 @@ def test_a_chain_of_five_thousand_needs_no_recursion(direction):
 
 
 def test_too_many_claims_are_refused(monkeypatch):
-    monkeypatch.setattr("causalkit._graphs.claims.MOST_CLAIMS", 3)
+    monkeypatch.setattr("causalkit._graphs.all_claims.MOST_CLAIMS", 3)
     assert len(dags.implied_independencies(dag("", nodes=["a", "b", "c"]))) == 3
     with pytest.raises(ValueError, match="more than 3 claims"):
         dags.implied_independencies(dag("a>b", nodes=["c", "d"]))

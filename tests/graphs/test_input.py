@@ -44,7 +44,7 @@ def test_a_latent_treatment_or_outcome_has_no_adjustment_set(function, latent):
         ask(function, dag(SHOP, latent), "email", "post_orders")
 
 
-@pytest.mark.parametrize("function", [*WITHOUT_Z, dags.backdoor_paths, dags.classify_controls])
+@pytest.mark.parametrize("function", [*WITH_Z, *WITHOUT_Z, dags.backdoor_paths, dags.d_separated])
 def test_a_cycle_far_from_the_question_is_found_too(function):
     g = dag(SHOP)
     g.add_edges_from([("x", "y"), ("y", "x")])

@@ -4,8 +4,7 @@ import random
 
 import networkx as nx
 
-from causalkit._graphs.bitsets import as_bits, members
-from causalkit._graphs.cuts import smallest_cut
+from causalkit._graphs.bitsets import as_bits, members, minimum_cut
 from causalkit.dags import is_valid_adjustment, make_dag, minimal_adjustment_sets, observed
 from tests.graphs.helpers import minimal, subsets
 
@@ -34,7 +33,7 @@ def test_the_smallest_cut_is_as_small_as_networkx_finds():
         g.remove_edges_from([(0, 1), *random.Random(seed).sample(sorted(g.edges), 8)])
         neighbours = [as_bits(g[node]) for node in range(30)]
         size = nx.node_connectivity(g, 0, 1)
-        cut = members(smallest_cut(neighbours, 0, 1, most=size))
+        cut = members(minimum_cut(neighbours, 0, 1, most=size))
         assert len(cut) == size
         assert not nx.has_path(nx.restricted_view(g, cut, []), 0, 1)
-        assert smallest_cut(neighbours, 0, 1, most=size - 1) is None
+        assert minimum_cut(neighbours, 0, 1, most=size - 1) is None

@@ -1,16 +1,20 @@
 """Good, bad and neutral controls: what adjusting for each node would do."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import networkx as nx
 
-from causalkit._graphs.after_treatment import AfterTreatment, after_treatment, harm, is_harmless
-from causalkit._graphs.checks import by_name, check_dag, check_question
-from causalkit._graphs.open_path import open_backdoor_path
+from causalkit._graphs.checks import by_name, check_question
 from causalkit._graphs.paths import path_text
-from causalkit._graphs.roles import confounding, roles
-from causalkit._graphs.separation import d_connected, without_arrows_from
+from causalkit._graphs.roles import (
+    AfterTreatment,
+    after_treatment,
+    confounding,
+    harm,
+    is_harmless,
+    roles,
+)
+from causalkit._graphs.separation import arrows_from, open_backdoor_path, reachable
 from causalkit._graphs.wording import colliders_on, how_it_opens, series
 from causalkit._names import Names
 
@@ -40,6 +44,23 @@ def classify_controls(
     A node already in z is judged as an addition to the rest of z. The verdicts follow Cinelli,
     Forney and Pearl (2024); remarks on precision and on amplified bias are for linear models.
 
+    Parameters
+    ----------
+    g : networkx.DiGraph
+        The causal graph.
+    treatment, outcome : str
+        The cause and the effect that are asked about. Both must be observed.
+    z : str or collection of str, default ()
+        The nodes that are already adjusted for.
+
+    Returns
+    -------
+    dict of str to Control
+        Each has `roles` (such as "confounder"), `verdict` ("good", "bad", "neutral" or "unclear"),
+        `effect` (in words) and `valid` (whether z is valid with that node in it).
+
+    Examples
+    --------
     >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
     >>> habit = classify_controls(g, "email", "orders")["habit"]
     >>> habit.roles, habit.verdict, habit.valid
@@ -47,7 +68,6 @@ def classify_controls(
     >>> habit.effect
     'Adjusting for it blocks email <- habit -> orders, and leaves no backdoor path open.'
     """
-    check_dag(g)
     given = check_question(g, treatment, outcome, z)
     players = roles(g, after_treatment(g, treatment, outcome))
     controls = {}
@@ -63,20 +83,20 @@ def judge_controls(
     """What adding each other node to z does. The caller checks the input."""
     after = after_treatment(g, treatment, outcome)
     earlier, caused = z - after.everything, z & after.everything
-    with_z = _Adjusted(g, without_arrows_from(g, {treatment}), treatment, outcome, earlier)
+    with_z = _adjusted(g, treatment, outcome, earlier)
 
     judgements = {}
-    for node in by_name(g._node.keys() - {treatment, outcome}):
+    for node in by_name(set(g) - {treatment, outcome}):
         if node in after.everything:
             verdict, valid, effect = _add_descendant(g, after, node, z)
         else:
-            before = replace(with_z, z=earlier - {node}) if node in z else with_z
-            add = _add_while_open if before.leak else _add_while_blocked
+            before = _adjusted(g, treatment, outcome, earlier - {node}) if node in z else with_z
+            add = _add_while_open if before.path else _add_while_blocked
             verdict, valid, effect = add(before, node)
             if caused:
                 valid = False
                 effect += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
-        if g._node[node].get("latent"):
+        if g.nodes[node].get("latent"):
             effect = f"It is latent, but suppose that it were measured. {effect}"
         judgements[node] = verdict, valid, effect
     return judgements
@@ -87,37 +107,24 @@ class _Adjusted:
     """How things stand once z, which holds no descendant of the treatment, is adjusted for."""
 
     g: nx.DiGraph
-    cut: nx.DiGraph  # the graph without the treatment's outgoing arrows
     treatment: str
     outcome: str
     z: set[str]
+    path: list[str]  # a shortest open backdoor path; empty if none is open
+    confounding: set[str]  # the nodes on open backdoor paths that have no collider
+    connected_to_treatment: set[str]  # d-connected to it, once its outgoing arrows are cut
+    connected_to_outcome: set[str]
 
-    @cached_property
-    def leak(self) -> list[str]:
-        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z) or []
+    def path_with(self, node: str) -> list[str]:
+        """A shortest backdoor path that is open once this node is adjusted for too."""
+        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z | {node}) or []
 
-    @cached_property
-    def leak_text(self) -> str:
-        return path_text(self.g, self.leak)
 
-    @cached_property
-    def blocks_the_leak(self) -> set[str]:
-        return set(self.leak).difference(colliders_on(self.g, self.leak))
-
-    @cached_property
-    def blocks_another(self) -> set[str]:
-        return set().union(*confounding(self.g, self.treatment, self.outcome, self.z))
-
-    @cached_property
-    def tied_to_treatment(self) -> set[str]:
-        return d_connected(self.cut, self.treatment, self.z)
-
-    @cached_property
-    def tied_to_outcome(self) -> set[str]:
-        return d_connected(self.cut, self.outcome, self.z)
-
-    def leak_with(self, node: str) -> list[str] | None:
-        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z | {node})
+def _adjusted(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> _Adjusted:
+    path = open_backdoor_path(g, treatment, outcome, z) or []
+    forks, links = confounding(g, treatment, outcome, z) if path else (set(), set())
+    connected = (reachable(g, {end}, z, arrows_from(g, treatment)) for end in (treatment, outcome))
+    return _Adjusted(g, treatment, outcome, z, path, forks | links, *connected)
 
 
 def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]) -> Judgement:
@@ -135,13 +142,13 @@ def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]
 def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:
     """No backdoor path is open yet, so the node either opens one or changes only the precision."""
     treatment, outcome = before.treatment, before.outcome
-    if node in before.tied_to_treatment and node in before.tied_to_outcome:
-        # Tied to both while they are not tied to each other: only a collider can do that.
-        path = before.leak_with(node) or []
+    if node in before.connected_to_treatment and node in before.connected_to_outcome:
+        # d-connected to both while they are d-separated: only a collider can do that.
+        path = before.path_with(node)
         return "bad", False, f"Adjusting for it {how_it_opens(before.g, path, node, before.z)}."
-    if node in before.tied_to_outcome:
+    if node in before.connected_to_outcome:
         precision = f"It explains some of the noise in {outcome}, so it adds precision."
-    elif node in before.tied_to_treatment:
+    elif node in before.connected_to_treatment:
         precision = f"It uses up some of the variation in {treatment}, so it costs precision."
     else:
         precision = f"It tells nothing more about {treatment} or {outcome}."
@@ -151,25 +158,23 @@ def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:
 def _add_while_open(before: _Adjusted, node: str) -> Judgement:
     """A backdoor path is open, so the node blocks it, or shrinks or swells its bias."""
     g, treatment, outcome = before.g, before.treatment, before.outcome
-    if node in before.blocks_the_leak:
-        blocks = f"Adjusting for it blocks {before.leak_text}"
-        if not (path := before.leak_with(node)):
+    open_now = path_text(g, before.path)
+    if node in before.path and node not in colliders_on(g, before.path):
+        blocks = f"Adjusting for it blocks {open_now}"
+        if not (path := before.path_with(node)):
             return "good", True, f"{blocks}, and leaves no backdoor path open."
         if opening := how_it_opens(g, path, node, before.z):
             return "unclear", False, f"{blocks}, but {opening}."
         return "good", False, f"{blocks}, but is not enough: {path_text(g, path)} stays open."
 
-    stays = f"{before.leak_text} stays open"
-    if node in before.blocks_another:
+    stays = f"{open_now} stays open"
+    if node in before.confounding:
         return "good", False, f"It blocks a backdoor path, but is not enough: {stays}."
-    if node not in before.tied_to_treatment:
-        gain = (
-            " It adds precision, but to a biased estimate."
-            if node in before.tied_to_outcome
-            else ""
-        )
+    if node not in before.connected_to_treatment:
+        explains_noise = node in before.connected_to_outcome
+        gain = " It adds precision, but to a biased estimate." if explains_noise else ""
         return "neutral", False, f"It blocks nothing: {stays}.{gain}"
-    if node in before.tied_to_outcome:
+    if node in before.connected_to_outcome:
         effect = (
             f"It cannot remove the bias: {stays}. Being tied to both {treatment} and {outcome}, it "
             "may shrink the bias, as a proxy often does, or add to it, as a collider can."
