@@ -17,7 +17,7 @@ RED = "#D55E00"  # bias, and open backdoor paths
 GREY = "#8C8C8C"  # untreated units
 INK = "#222222"
 
-DPI = 110
+DPI = 110  # a plot of the default size then about fills a notebook's width
 
 
 class Picture(Figure):
@@ -44,7 +44,19 @@ class Picture(Figure):
 def new_plot(
     title: str, rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (8, 4.2), **kw: Any
 ) -> tuple[Picture, Any]:
-    """A titled figure and its axes, as `matplotlib.pyplot.subplots` returns them."""
+    """Return a titled figure and its axes, as `matplotlib.pyplot.subplots` does.
+
+    Parameters
+    ----------
+    title : str
+        The text to show above the plots.
+    rows, columns : int, default 1
+        The shape of the grid of plots. With more than one plot, the axes come as an array.
+    size : (float, float)
+        The figure's width and height, in inches.
+    **kw
+        Further options of matplotlib's `Figure.subplots`, such as `sharey=True`.
+    """
     figure = Picture(figsize=size, layout="constrained")
     figure.suptitle(title, fontweight="bold", color=INK, parse_math=False)
     axes = figure.subplots(rows, columns, **kw)
@@ -54,7 +66,15 @@ def new_plot(
 
 
 def save(figure: Figure, target: str | PathLike[str] | BytesIO) -> None:
-    """Save a figure, making its folder if need be. The same figure gives the same PNG bytes."""
+    """Save a figure, making its folder if need be. The same figure gives the same PNG bytes.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        The figure to save.
+    target : str, path or BytesIO
+        A file, whose extension sets the format, or a buffer to write a PNG to.
+    """
     if not isinstance(target, BytesIO):
         target = Path(target)
         target.parent.mkdir(parents=True, exist_ok=True)

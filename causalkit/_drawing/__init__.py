@@ -1,4 +1,11 @@
-"""Draw a DAG. Graphviz places the nodes and matplotlib paints them; both load on first use."""
+"""Draw a DAG. Graphviz lays it out and matplotlib paints it; both load on first use.
+
+layout.py     a laid-out graph, as plain data
+place.py      gets that layout from Graphviz
+arcs.py       parts the few arrows that Graphviz draws on top of each other
+paint.py      paints a layout with matplotlib
+notebook.py   shows the picture in a notebook
+"""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -13,6 +20,7 @@ from causalkit._names import Names, unknown
 if TYPE_CHECKING:
     from causalkit.pictures import Picture
 
+# Beyond these sizes a picture takes long to make, and is too dense to read.
 MOST_NODES = 500
 MOST_ARROWS = 600
 MOST_SPAN = 3_000  # layers crossed, over all arrows: a complete graph of 26 nodes
@@ -26,16 +34,34 @@ def draw_dag(
     treatment: str | None = None,
     outcome: str | None = None,
     *,
-    adjust: Names = (),
+    adjust: Names | None = None,
 ) -> "Picture":
-    """Draw the graph with causes on the left, save it to `path` if given, and return the figure.
+    """Draw the graph with causes on the left, and return it as a matplotlib figure.
 
-    Latent nodes are dashed, the treatment is blue and the outcome orange; both default to the roles
-    in `g.graph`. `pos` maps every node to an (x, y) of your own, in any unit. The nodes in `adjust`
-    are boxed, and a backdoor path that they leave open is red; `adjust=[]` marks one that is open
-    with nothing adjusted for. A notebook shows the picture once, wherever in the cell the call is.
-    The limit is 500 nodes and 600 arrows, or fewer arrows if most of them are long.
+    Latent nodes are dashed. A notebook shows the picture once, wherever in the cell the call is.
 
+    Parameters
+    ----------
+    g : networkx.DiGraph
+        The causal graph. The limit is 500 nodes and 600 arrows, or fewer if most arrows are long.
+    path : str or path, optional
+        A file to save the picture to, such as "figures/email.png". Missing folders are made.
+    title : str, optional
+        The text to show above the graph.
+    pos : dict, optional
+        Your own position (x, y) for every node, in any unit, with y running upwards. The positions
+        keep their proportions, and are enlarged until the arrows fit.
+    treatment : str, optional
+        The node to colour blue. The default is the graph's own, `g.graph["treatment"]`, if any.
+    outcome : str, optional
+        The node to colour orange. The default is the graph's own, `g.graph["outcome"]`, if any.
+    adjust : str or collection of str, optional
+        The nodes that are adjusted for, which are drawn as boxes. If they leave a backdoor path
+        from the treatment to the outcome open, one such path is red. Pass an empty collection to
+        see a path that is open with nothing adjusted for. By default no path is marked.
+
+    Examples
+    --------
     >>> g = nx.DiGraph([("habit", "email"), ("habit", "orders"), ("email", "orders")])
     >>> figure = draw_dag(g, treatment="email", outcome="orders", adjust="habit")
     >>> figure.alt
@@ -54,7 +80,7 @@ def draw_dag(
     open_path = None
     if treatment is not None and outcome is not None:
         checks.check_question(g, treatment, outcome, adjusted, latent_ok=True)
-        if adjusted or not isinstance(adjust, tuple | None):  # anything but the default
+        if adjust is not None:
             open_path = open_backdoor_path(g, treatment, outcome, adjusted)
 
     from causalkit._drawing.paint import Marks, paint
@@ -68,7 +94,7 @@ def draw_dag(
 
 
 def is_drawable(g: nx.DiGraph) -> bool:
-    """Whether the picture would be worth the wait. Arrows that cross many layers cost the most."""
+    """Say whether the picture is worth the wait. Arrows that cross many layers cost the most."""
     layer = {node: i for i, nodes in enumerate(nx.topological_generations(g)) for node in nodes}
     for node in reversed(layer):  # as Graphviz does, move a node up to its effects if that pays
         if g.out_degree(node) >= max(g.in_degree(node), 1):
@@ -78,6 +104,7 @@ def is_drawable(g: nx.DiGraph) -> bool:
 
 
 def _role(g: nx.DiGraph, role: str, named: str | None) -> str | None:
+    """Return the node that the caller named for this role, or else the one that the graph marks."""
     if named is None:
         marked = g.graph.get(role)
         return marked if marked in g else None  # a subgraph keeps the roles of the whole

@@ -11,12 +11,15 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.patches import Ellipse, Polygon, Rectangle
+from matplotlib.patches import Ellipse, PathPatch, Polygon, Rectangle
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 
-from causalkit._drawing.arrows import HEAD, route_arrows
-from causalkit._drawing.layout import FONT_SIZE, INCH, Positions, Shape, lay_out, text_width
+from causalkit._drawing.layout import FONT_SIZE, INCH, Arrow, Layout, Node
 from causalkit._drawing.notebook import DagPicture
+from causalkit._drawing.place import Positions, lay_out
 from causalkit._graphs.paths import path_text
 from causalkit.pictures import BLUE, GREY, INK, ORANGE, RED
 
@@ -24,6 +27,7 @@ MARGIN = 14
 TITLE_SIZE = 12
 LEGEND_SIZE = 9
 SHORTEST_SIDE = 5.5 * INCH  # a smaller picture is enlarged towards this
+MAX_ZOOM = 1.4  # but no further than this, or its labels would dwarf the title
 LONGEST_SIDE = 60 * INCH  # a larger picture is shrunk to this, to bound its memory
 DASHES: Any = (0, (4, 2.5))
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "color": INK, "ha": "center"}
@@ -40,30 +44,31 @@ class Marks:
 
 
 def paint(g: nx.DiGraph, marks: Marks, title: str = "", pos: Positions | None = None) -> DagPicture:
-    """The picture of a graph that has been checked."""
-    layout = lay_out(g, pos, marks.adjusted)
-    lines = route_arrows(layout)
-    corners = [
-        layout.centres[node] + side * shape.radii
-        for node, shape in layout.shapes.items()
-        for side in (-1, 1)
-    ]
-    latent = {node for node, hidden in g.nodes(data="latent") if hidden}
-    ax, zoom = _page(np.vstack([*corners, *lines.values()]), title, _legend(marks, bool(latent)))
-
+    """Return the picture of a graph that has been checked."""
+    layout = lay_out(g, _text_width, pos, boxed=marks.adjusted)
+    latent = {name for name, hidden in g.nodes(data="latent") if hidden}
+    figure, zoom = _blank_page(layout, title, _legend(marks, bool(latent)))
+    (ax,) = figure.axes
     colours = {marks.treatment: BLUE, marks.outcome: ORANGE}
-    for node, shape in layout.shapes.items():
-        style = _node_style(colours.get(node), node in latent, shape.boxed)
-        _draw_node(ax, shape, layout.centres[node], style, zoom)
+    for name, node in layout.nodes.items():
+        _draw_node(ax, node, _node_style(colours.get(name), name in latent, node.boxed), zoom)
     open_steps = {frozenset(step) for step in pairwise(marks.open_path)}
-    for edge, line in lines.items():
-        _draw_arrow(ax, line, frozenset(edge) in open_steps, edge[0] in latent, zoom)
-    assert isinstance(ax.figure, DagPicture)
-    ax.figure.alt = _in_words(g, marks, title, latent)
-    return ax.figure
+    for (cause, effect), arrow in layout.arrows.items():
+        _draw_arrow(ax, arrow, {cause, effect} in open_steps, cause in latent, zoom)
+    figure.alt = _alt_text(g, marks, title, latent)
+    return figure
 
 
-def _in_words(g: nx.DiGraph, marks: Marks, title: str, latent: set[str]) -> str:
+def _text_width(text: str, size: float = FONT_SIZE, weight: str = "normal") -> float:
+    """Return the width of the text's longest line, in points."""
+    font = FontProperties(size=size, weight=weight)
+    measure = text_to_path.get_text_width_height_descent
+    return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
+
+
+def _alt_text(g: nx.DiGraph, marks: Marks, title: str, latent: set[str]) -> str:
+    """Put the picture into words, for readers who cannot see it."""
+
     def names(nodes: Iterable[str]) -> str:
         return ", ".join(sorted(map(str, nodes)))
 
@@ -78,18 +83,18 @@ def _in_words(g: nx.DiGraph, marks: Marks, title: str, latent: set[str]) -> str:
     return ". ".join(filter(None, sentences)) + "."
 
 
-def _page(points: np.ndarray, title: str, legend: dict[str, Artist]) -> tuple[Axes, float]:
-    """Axes that hold the points, between the title and the legend, and their scale."""
-    low, high = points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN
+def _blank_page(layout: Layout, title: str, legend: dict[str, Artist]) -> tuple[DagPicture, float]:
+    """Return a figure with the title, the legend and axes that fit the layout, and its scale."""
+    low, high = np.array(layout.lower_left) - MARGIN, np.array(layout.upper_right) + MARGIN
     side = (high - low).max()
-    zoom = min(np.clip(SHORTEST_SIDE / side, 1, 1.4), LONGEST_SIDE / side)
+    zoom = min(np.clip(SHORTEST_SIDE / side, 1, MAX_ZOOM), LONGEST_SIDE / side)
     width, height = zoom * (high - low)
-    letters = max(52, int(width / 8))
+    letters = max(52, int(width / 8))  # a bold letter of the title is about 8 points wide
     title = "\n".join(textwrap.fill(line, letters) for line in title.splitlines())
     above = 1.3 * TITLE_SIZE * len(title.splitlines()) + 10 * bool(title)
     below = 24 * bool(legend)
-    legend_width = sum(text_width(name, LEGEND_SIZE) + 4 * LEGEND_SIZE for name in legend)
-    title_width = text_width(title, TITLE_SIZE, "bold")
+    legend_width = sum(_text_width(name, LEGEND_SIZE) + 4 * LEGEND_SIZE for name in legend)
+    title_width = _text_width(title, TITLE_SIZE, "bold")
     page = np.array(
         [max(width, max(title_width, legend_width) + 2 * MARGIN), height + above + below]
     )
@@ -113,10 +118,11 @@ def _page(points: np.ndarray, title: str, legend: dict[str, Artist]) -> tuple[Ax
             handletextpad=0.5,
             columnspacing=1.4,
         )
-    return ax, zoom
+    return figure, zoom
 
 
 def _legend(marks: Marks, any_latent: bool) -> dict[str, Artist]:
+    """Return the legend's key for each kind of mark that the picture uses."""
     entries = [
         ("treatment", marks.treatment is not None, _key("o", BLUE)),
         ("outcome", marks.outcome is not None, _key("o", ORANGE)),
@@ -143,25 +149,24 @@ def _node_style(colour: str | None, latent: bool, boxed: bool) -> dict[str, Any]
     }
 
 
-def _draw_node(
-    ax: Axes, shape: Shape, centre: np.ndarray, style: dict[str, Any], zoom: float
-) -> None:
-    width, height = 2 * shape.radii
-    if shape.boxed:
-        ax.add_artist(Rectangle(tuple(centre - shape.radii), width, height, **style))
+def _draw_node(ax: Axes, node: Node, style: dict[str, Any], zoom: float) -> None:
+    x, y = node.centre
+    if node.boxed:
+        corner = x - node.width / 2, y - node.height / 2
+        ax.add_artist(Rectangle(corner, node.width, node.height, **style))
     else:
-        ax.add_artist(Ellipse(tuple(centre), width, height, **style))
-    ax.text(centre[0], centre[1], shape.label, size=zoom * FONT_SIZE, va="center", **PLAIN_TEXT)
+        ax.add_artist(Ellipse((x, y), node.width, node.height, **style))
+    ax.text(x, y, node.label, size=zoom * FONT_SIZE, va="center", **PLAIN_TEXT)
 
 
-def _draw_arrow(ax: Axes, line: np.ndarray, is_open: bool, from_latent: bool, zoom: float) -> None:
+def _draw_arrow(ax: Axes, arrow: Arrow, is_open: bool, from_latent: bool, zoom: float) -> None:
     colour = RED if is_open else GREY if from_latent else INK
-    tip = line[-1]
-    shaft = line[np.linalg.norm(line - tip, axis=1) > HEAD - 3]
-    back = HEAD * (shaft[-1] - tip) / np.linalg.norm(shaft[-1] - tip)
-    side = (0.45 if is_open else 0.36) * np.array([-back[1], back[0]])
-    style: dict[str, Any] = {"color": colour, "zorder": 2.5 if is_open else 2}
-    dashes: Any = DASHES if from_latent else "solid"
-    width = zoom * (2.2 if is_open else 1.2)
-    ax.add_line(Line2D(shaft[:, 0], shaft[:, 1], linewidth=width, linestyle=dashes, **style))
-    ax.add_artist(Polygon([tip, tip + back + side, tip + back - side], linewidth=0, **style))
+    style: dict[str, Any] = {"color": colour, "zorder": 2.5 if is_open else 2}  # red on top
+    shaft = Path(arrow.shaft, [Path.MOVETO] + [Path.CURVE4] * (len(arrow.shaft) - 1))
+    width, dashes = zoom * (2.2 if is_open else 1.2), DASHES if from_latent else "solid"
+    ax.add_artist(PathPatch(shaft, fill=False, linewidth=width, linestyle=dashes, **style))
+
+    base, tip = np.array(arrow.shaft[-1]), np.array(arrow.tip)
+    dx, dy = tip - base
+    half_base = (0.45 if is_open else 0.36) * np.array([-dy, dx])
+    ax.add_artist(Polygon([tip, base + half_base, base - half_base], linewidth=0, **style))

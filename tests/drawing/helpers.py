@@ -1,4 +1,4 @@
-from matplotlib.patches import Polygon
+from matplotlib.patches import Ellipse, PathPatch, Rectangle
 
 from causalkit.dags import make_dag
 
@@ -10,9 +10,10 @@ def dag(text, latent=None):
 def nodes(figure):
     """Each node's outline, by its label."""
     ax = figure.axes[0]
-    outlines = [patch for patch in ax.patches if not isinstance(patch, Polygon)]
+    outlines = [patch for patch in ax.patches if isinstance(patch, Ellipse | Rectangle)]
     return {text.get_text(): outline for text, outline in zip(ax.texts, outlines, strict=True)}
 
 
 def arrows(figure):
-    return list(figure.axes[0].lines)
+    """The shaft of each arrow."""
+    return [patch for patch in figure.axes[0].patches if isinstance(patch, PathPatch)]

@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -20,7 +21,7 @@ def legend(figure):
 
 def red_arrows(**options):
     figure = draw_dag(dag(BUTTERFLY), treatment="T", outcome="Y", **options)
-    return sum(same_color(line.get_color(), RED) for line in arrows(figure))
+    return sum(same_color(line.get_edgecolor(), RED) for line in arrows(figure))
 
 
 def python(code, **env):
@@ -59,6 +60,18 @@ def test_a_backdoor_path_that_adjustment_leaves_open_is_red():
     assert red_arrows(adjust=set()) == 3  # T <- K <- Q -> Y
     assert red_arrows(adjust={"Q"}) == 0
     assert red_arrows() == 0
+
+
+def test_every_empty_adjustment_set_draws_the_same_picture():
+    g, empty_sets = dag(BUTTERFLY), [(), [], set()]
+    figures = [draw_dag(g, treatment="T", outcome="Y", adjust=z) for z in empty_sets]
+    assert len({figure._repr_png_() for figure in figures}) == 1
+    assert red_arrows(adjust=()) == 3
+
+
+def test_help_explains_every_parameter():
+    for name in inspect.signature(draw_dag).parameters:
+        assert f"\n{name} : " in inspect.getdoc(draw_dag)
 
 
 def test_dollar_signs_stay_text_and_folders_are_made(tmp_path, monkeypatch):
@@ -109,6 +122,17 @@ def test_the_bytes_depend_on_neither_hash_seed_nor_order_and_nothing_is_printed(
         )
         assert run.stdout == run.stderr == ""
     assert (tmp_path / "1.png").read_bytes() == (tmp_path / "2.png").read_bytes()
+
+
+def test_a_layout_is_plain_data_and_needs_no_matplotlib():
+    python(
+        "import dataclasses, json, sys, networkx\n"
+        "from causalkit._drawing.place import lay_out\n"
+        "layout = lay_out(networkx.DiGraph(['ab', 'bc', 'ac']), text_width=len)\n"
+        "parts = [*layout.nodes.values(), *layout.arrows.values()]\n"
+        "json.dumps([dataclasses.asdict(part) for part in parts])\n"
+        "assert 'matplotlib' not in sys.modules"
+    )
 
 
 def test_a_notebook_shows_the_picture_once_however_it_is_called():

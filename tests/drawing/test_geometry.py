@@ -9,6 +9,7 @@ import pytest
 from matplotlib.transforms import Bbox
 from scipy.spatial import KDTree
 
+from causalkit._drawing.place import lay_out
 from causalkit.dags import draw_dag, make_dag
 from tests.drawing.helpers import arrows, dag, nodes
 
@@ -22,11 +23,20 @@ LONG = [
 ]
 
 
+def along(line):
+    """Points along an arrow's shaft, one every two points of the layout."""
+    curves = [curve for curve, _ in line.get_path().iter_bezier()]
+    points = np.vstack([curve(np.linspace(0, 1, 60)) for curve in curves])
+    travelled = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+    stops = np.linspace(0, travelled[-1], int(travelled[-1] / 2) + 2)
+    return np.column_stack([np.interp(stops, travelled, axis) for axis in points.T])
+
+
 def ends(line, shapes):
     """The nodes that a line starts and stops at."""
     return tuple(
         next(name for name, shape in shapes.items() if shape.contains_point(point, radius=50))
-        for point in line.get_transform().transform(line.get_xydata()[[0, -1]])
+        for point in line.get_transform().transform(along(line)[[0, -1]])
     )
 
 
@@ -42,11 +52,11 @@ def assert_clear(g, **options):
     assert (len(shapes), len(lines)) == (len(g), len(g.edges))
     for a, b in combinations(shapes, 2):
         assert not a.get_window_extent().overlaps(b.get_window_extent())
-    points = np.vstack([line.get_transform().transform(line.get_xydata()) for line in lines])
+    points = np.vstack([line.get_transform().transform(along(line)) for line in lines])
     assert all(figure.bbox.contains(*corner) for corner in (points.min(0), points.max(0)))
     assert not any(shape.contains_points(points, radius=0).any() for shape in shapes)
-    for a, b in combinations(lines, 2):
-        assert longest_shared_run(a.get_xydata(), b.get_xydata()) <= 20
+    for a, b in combinations(map(along, lines), 2):
+        assert longest_shared_run(a, b) <= 20
 
 
 def test_a_confounder_triangle_is_clear():
@@ -78,6 +88,21 @@ def test_each_arrow_joins_its_cause_to_an_effect_on_the_right():
     shapes = nodes(figure)
     assert {ends(line, shapes) for line in arrows(figure)} == set(g.edges)
     assert all(shapes[a].center[0] < shapes[b].center[0] for a, b in g.edges)
+
+
+@pytest.mark.parametrize("pos", [None, {node: (i, 0) for i, node in enumerate("abcde")}])
+def test_each_head_touches_its_effect(pos):
+    g = make_dag(combinations("abcde", 2))
+    layout = lay_out(g, len, pos)
+    for (_, effect), arrow in layout.arrows.items():
+        node = layout.nodes[effect]
+        offset = np.subtract(arrow.tip, node.centre) / [node.width / 2, node.height / 2]
+        assert 1 <= np.linalg.norm(offset) < 1.25
+
+
+@pytest.mark.parametrize("pos", [None, {"a": (3, 4)}])
+def test_a_lone_node_is_drawn(pos):
+    assert list(nodes(draw_dag(make_dag([], nodes=["a"]), pos=pos))) == ["a"]
 
 
 def test_positions_keep_their_shape_in_any_unit():
