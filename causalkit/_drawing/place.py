@@ -22,6 +22,7 @@ LINE_HEIGHT = 1.25 * FONT_SIZE
 LINE_LETTERS = 18  # most column names fit on one line of this length
 WORD_END = re.compile(r"(?<=[\s_/-])|(?<=[a-z])(?=[A-Z])")
 ARROW_ROOM = 44  # the least gap between a cause and its effect: a head, and a shaft to follow
+NODE_MARGIN = 7  # between an arrow and a node that it passes, at the user's own positions
 WIDEST = 100 * INCH  # if two nodes need a wider picture than this to part them, they coincide
 
 
@@ -61,7 +62,7 @@ def _run_graphviz(
     plan.graph_attr.update(
         ranksep=ARROW_ROOM / INCH,
         nodesep=0.42,  # inches: room for an arrow to pass between two nodes
-        esep="+7",  # points between an arrow and a node that it passes, if places are given
+        esep=f"+{NODE_MARGIN}",
         nslimit=20,  # stops the fine placing of a large graph early
     )
     # Arrows stop at the outside of the pen, so a wide one keeps them off the outline that is drawn.
@@ -125,10 +126,13 @@ def _scaled(pos: Positions, nodes: dict[str, Node]) -> dict[str, Point]:
     extent = max(max(xs) - min(xs), max(ys) - min(ys))
     scale = 0.0
     for a, b in combinations(places, 2):
-        needed_x = (nodes[a].width + nodes[b].width) / 2 + ARROW_ROOM
-        needed_y = (nodes[a].height + nodes[b].height) / 2 + ARROW_ROOM
-        (ax, ay), (bx, by) = places[a], places[b]
-        room = math.hypot((ax - bx) / needed_x, (ay - by) / needed_y)
+        apart = np.abs(np.subtract(places[a], places[b]))
+        touching = (
+            np.array([nodes[a].width + nodes[b].width, nodes[a].height + nodes[b].height]) / 2
+        )
+        # Graphviz stops routing if the margins of two nodes touch, as the corners of boxes can.
+        corner_room = max(apart / (touching + 3 * NODE_MARGIN))
+        room = min(math.hypot(*apart / (touching + ARROW_ROOM)), corner_room)
         if room * WIDEST <= extent:
             raise InputError(f"pos puts {a!r} and {b!r} on top of each other", "move them apart.")
         scale = max(scale, 1 / room)

@@ -82,6 +82,13 @@ def test_random_graphs_on_a_grid_are_clear(seed):
     assert_clear(g, pos={node: divmod(i, 3) for i, node in enumerate(rng.sample(sorted(g), 9))})
 
 
+def test_wide_boxes_on_a_diagonal_leave_room_for_arrows():
+    a, b, c = (letter * 30 for letter in "WMQ")
+    assert_clear(
+        make_dag([(a, c)], nodes=[b]), pos={a: (0, 0), b: (9, 1), c: (18, 2)}, adjust=[a, b, c]
+    )
+
+
 def test_each_arrow_joins_its_cause_to_an_effect_on_the_right():
     g = dag("P>T P>K Q>K Q>Y K>T T>Y")
     figure = draw_dag(g)
