@@ -67,7 +67,8 @@ def _run_graphviz(
     )
     # Arrows stop at the outside of the pen, so a wide one keeps them off the outline that is drawn.
     plan.node_attr.update(label="", fixedsize="true", penwidth=3)
-    plan.edge_attr.update(arrowsize=HEAD_LENGTH / 10)  # Graphviz's own head is 10 points long
+    # Graphviz's own arrowhead is 10 points long, plus the width of the pen.
+    plan.edge_attr.update(arrowsize=HEAD_LENGTH / 10, penwidth=0)
     for name, node in nodes.items():
         width, height = f"{node.width / INCH:.3f}", f"{node.height / INCH:.3f}"
         shape = "box" if node.boxed else "ellipse"
