@@ -5,7 +5,7 @@ Use it through `AutoRegressor` and `AutoClassifier`. To read it, take the files 
 
 estimators.py   the scikit-learn interface
 scaling.py      puts the columns on one scale
-terms.py        a term, a model as a sum of terms, and a model's residuals
+model.py        a term, a model as a sum of terms, and a model's residuals
 evidence.py     decides which terms to keep and how far to shrink them
 search.py       proposes terms in stages, and returns the best model
 averaging.py    for `thorough=True`: weights noisy rows down and averages many models

@@ -11,11 +11,11 @@ from scipy.special import softmax
 
 from causalkit._progress import progress
 from causalkit.learner import evidence, search
+from causalkit.learner.model import Data, Model, Residuals, Term
 from causalkit.learner.projection import projection_terms
 from causalkit.learner.radial import pair_terms, radial_terms
 from causalkit.learner.rules import rule_terms
 from causalkit.learner.smooth import binned_gains
-from causalkit.learner.terms import Data, Model, Residuals, Term
 
 MAX_SEARCH_ROWS = 100_000  # more than in a quick fit, since a faint shape needs more rows to show
 MIN_NOISE_GAIN = 10  # chance gives a column a gain of 0, give or take 2, so this is a real pattern

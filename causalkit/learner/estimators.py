@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from causalkit._threads import one_thread
 from causalkit.learner.averaging import averaged_model
+from causalkit.learner.model import Data
 from causalkit.learner.scaling import find_scaling
 from causalkit.learner.search import best_model
-from causalkit.learner.terms import Data
 
 
 class AutoRegressor(RegressorMixin, BaseEstimator):

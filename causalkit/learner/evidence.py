@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causalkit.learner.terms import MIN_VARIANCE, Data, Model, Term, chunks, whitening_matrix
+from causalkit.learner.model import MIN_VARIANCE, Data, Model, Term, chunks, whitening_matrix
 
 # Terms are scaled to unit length, so v is the variance that a term is expected to explain, in units
 # of sigma^2 / n. The grid runs from a term that can barely be detected to one that fits exactly.

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
+from causalkit.learner.model import Residuals, Term, argmax, whitening_matrix
 from causalkit.learner.scaling import soft_clip
 from causalkit.learner.splines import spline_basis
-from causalkit.learner.terms import Residuals, Term, argmax, whitening_matrix
 
 MAX_DIRECTIONS = 3  # all are tuned afresh whenever one is added, so each costs more than the last
 # The knots span nearly all of a standard normal. The search uses fewer, as it refits many times.

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
+from causalkit.learner.model import Model, Residuals, Term, argmax, top_k, whitening_matrix
 from causalkit.learner.scaling import soft_clip
 from causalkit.learner.smooth import product_gains
-from causalkit.learner.terms import Model, Residuals, Term, argmax, top_k, whitening_matrix
 
 MAX_PAIRS = 3  # at a time, since each adds dozens of features; a later round can add more
 DIFFERENCE_STEP = 0.3  # for numerical gradients: wide enough that a jump has a slope too

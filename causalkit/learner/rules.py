@@ -11,8 +11,8 @@ from math import prod
 
 import numpy as np
 
+from causalkit.learner.model import Residuals, Term, argmax
 from causalkit.learner.scaling import soft_clip
-from causalkit.learner.terms import Residuals, Term, argmax
 
 # Steps are first tried at these quantiles. A few will do, since the best is then moved freely.
 QUANTILES = np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94])

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from causalkit.learner import evidence, smooth
+from causalkit.learner.model import Data, Model, Residuals, Term, design, top_k
 from causalkit.learner.radial import pair_terms, radial_terms
 from causalkit.learner.rules import rule_terms
 from causalkit.learner.scaling import soft_clip
-from causalkit.learner.terms import Data, Model, Residuals, Term, design, top_k
 
 # Proposing terms takes far longer than estimating their coefficients. So terms are proposed from a
 # sample of at most this many rows and cells, and then selected on all the rows.

@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
+from causalkit.learner.model import JITTER, Residuals, Term, top_k
 from causalkit.learner.scaling import soft_clip
 from causalkit.learner.splines import place_knots, spline_basis
-from causalkit.learner.terms import JITTER, Residuals, Term, top_k
 
 MAX_TERMS = 40  # of each kind, to bound the time; weaker lines and products act in a pooled term
 MIN_SPLINES = 10  # are proposed with no sign of a curve, since `binned_gains` can miss one
