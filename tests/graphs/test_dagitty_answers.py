@@ -1,4 +1,7 @@
-"""The answers of R's dagitty, on published, benchmark and random graphs."""
+"""The answers of R's dagitty, on published, benchmark and random graphs.
+
+`pytest tests/graphs -k sample` needs nothing but this repository.
+"""
 
 import pytest
 
@@ -6,7 +9,7 @@ from causalkit import dags
 from causalkit._graphs.checks import TooMany
 
 
-@pytest.fixture(scope="module", params=["published", "controls", "networks", "random"])
+@pytest.fixture(scope="module", params=["sample", "published", "controls", "networks", "random"])
 def questions(request, dagitty_cases):
     return [(case, *question(case)) for case in dagitty_cases(request.param)]
 
