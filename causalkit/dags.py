@@ -27,6 +27,7 @@ from causalkit._graphs.separation import (
     arrows_from,
     nearest_separator,
     reachable,
+    separates,
     without,
 )
 from causalkit._graphs.wording import identification_verdict
@@ -209,7 +210,8 @@ def d_separated(g: nx.DiGraph, x: Names, y: Names, z: Names = ()) -> bool:
     """Whether z blocks every path between x and y.
 
     If so, x and y are independent given z in any data that the graph describes (Verma and Pearl
-    1988). The answer is that of `path_is_blocked` on every path, found without listing them.
+    1988). The answer is that of `path_is_blocked` on every path, found without listing them:
+    `separates` walks out from the two ends by the same rules, and turns back wherever z blocks it.
 
     Parameters
     ----------
@@ -229,8 +231,7 @@ def d_separated(g: nx.DiGraph, x: Names, y: Names, z: Names = ()) -> bool:
     checks.check_dag(g)
     xs, ys, given = (set(checks.check_nodes(g, names)) for names in (x, y, z))
     checks.check_apart(x=xs, y=ys, z=given)
-    # `reachable` follows every path from x until it is blocked, and returns the nodes it got to.
-    return reachable(g, xs, given).isdisjoint(ys)
+    return separates(g, xs, ys, given)
 
 
 def _blocks_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> bool:
@@ -241,7 +242,7 @@ def _blocks_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str, z: set[s
     but there may be millions of paths. So cut the arrows out of the treatment, which leaves only
     the backdoor paths between it and the outcome, and ask what `d_separated` asks.
     """
-    return treatment not in reachable(g, {outcome}, z, cut=arrows_from(g, treatment))
+    return separates(g, {treatment}, {outcome}, z, cut=arrows_from(g, treatment))
 
 
 # Adjustment sets

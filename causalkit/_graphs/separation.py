@@ -68,6 +68,18 @@ def walk(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()
                 queue.append((*visit, step))
 
 
+def separates(
+    g: nx.DiGraph, x: Set[str], y: Set[str], z: Set[str], cut: Container[Arrow] = ()
+) -> bool:
+    """Whether z blocks every path between x and y that uses no arrow in `cut`.
+
+    A walk from either end would tell. One side of z is often far smaller than the other, so walk
+    from both in step, and stop as soon as either walk arrives or has nowhere left to go.
+    """
+    in_step = zip(walk(g, x, z, cut), walk(g, y, z, cut), strict=False)
+    return not any(from_x in y or from_y in x for (from_x, _, _), (from_y, _, _) in in_step)
+
+
 def reachable(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()) -> set[str]:
     """The nodes that an open path leads to from `start`. Those not in z are d-connected to it.
 
