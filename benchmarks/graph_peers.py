@@ -1,7 +1,7 @@
 """The four graph tasks as each peer does them, for `benchmarks.graphs`.
 
 Each function takes a `Case` and returns `{task: a call with no arguments}`. Whatever happens before
-the call, such as building pgmpy's own graph, is not timed.
+the call, such as building pgmpy's own graph or cutting the treatment's arrows, is not timed.
 """
 
 import json
@@ -11,34 +11,26 @@ from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
-import ciflypy
 import networkx as nx
 
 from benchmarks.random_graphs import Case
-from causalkit.dags import to_dagitty
+from causalkit.dags import observed, to_dagitty
 
 Calls = dict[str, Callable[[], Any]]
 
 
-def _unjoined_pairs(g: nx.DiGraph) -> tuple[set[str], list[tuple[str, str]]]:
-    seen = [node for node, latent in g.nodes(data="latent") if not latent]
-    pairs = combinations(sorted(seen), 2)
-    return set(seen), [(a, b) for a, b in pairs if not g.has_edge(a, b) and not g.has_edge(b, a)]
-
-
 def with_networkx(case: Case) -> Calls:
     g, t, y, z = case.g, case.treatment, case.outcome, case.z
-    cut = g.copy()
+    seen, cut = observed(g), g.copy()
     cut.remove_edges_from(list(g.out_edges(t)))
 
     def one_set() -> set[str] | None:
-        seen = {node for node, latent in g.nodes(data="latent") if not latent}
         return nx.find_minimal_d_separator(
             cut, t, y, restricted=seen - nx.descendants(g, t) - {t, y}
         )
 
     def claims() -> list[tuple]:
-        seen, pairs = _unjoined_pairs(g)
+        pairs = [(a, b) for a, b in combinations(seen, 2) if b not in g[a] and a not in g[b]]
         found = (
             (a, b, nx.find_minimal_d_separator(g, a, b, restricted=seen - {a, b})) for a, b in pairs
         )
@@ -57,7 +49,7 @@ def with_pgmpy(case: Case) -> Calls:
     from pgmpy.inference import CausalInference
 
     g, t, y = case.g, case.treatment, case.outcome
-    dag = DAG(list(g.edges), latents={node for node, latent in g.nodes(data="latent") if latent})
+    dag = DAG(list(g.edges), latents=set(g) - observed(g))
     dag.add_nodes_from(list(g))
     inference = CausalInference(dag)
     return {
@@ -73,7 +65,7 @@ def with_dowhy(case: Case) -> Calls:
     from dowhy.graph import check_valid_backdoor_set, do_surgery
 
     g, t, y = case.g, [case.treatment], [case.outcome]
-    seen = [node for node, latent in g.nodes(data="latent") if not latent]
+    seen = sorted(observed(g))
     cut = do_surgery(g, t, remove_outgoing_edges=True)
 
     def validity() -> bool:
@@ -84,83 +76,6 @@ def with_dowhy(case: Case) -> Calls:
         return set(found[0].get_adjustment_variables()) if found else None
 
     return {"validity": validity, "one set": one_set}
-
-
-def _table(sets: str, start: str, *rules: str) -> ciflypy.Ruletable:
-    lines = ["EDGES --> <--", f"SETS {sets}", f"START {start}", "OUTPUT ...", "", *rules]
-    return ciflypy.Ruletable("\n".join(lines), table_as_string=True)
-
-
-ANCESTORS = _table("X", "<-- AT X", "... | <-- | true")
-DESCENDANTS = _table("X", "--> AT X", "... | --> | true")
-BACKDOOR = _table(
-    "X, Z",
-    "<-- AT X",
-    "--> | <-- | current in Z and next not in X",
-    "... | --> | current not in Z and current not in X",
-    "<-- | <-- | current not in Z and next not in X",
-)
-# What X reaches in the moral graph of A without passing Z or leaving T by an arrow.
-CLOSURE = _table(
-    "X, Z, A, T",
-    "<-- AT X",
-    "--> | <-- | next not in T",
-    "... | --> | next in A and current not in Z and current not in T",
-    "<-- | <-- | current not in Z and next not in T",
-)
-
-
-def with_ciflypy(case: Case) -> Calls:
-    """The rule tables are parsed once, above; the graph is converted once a call."""
-    g, reach = case.g, ciflypy.reach
-
-    def convert() -> tuple[dict[str, int], ciflypy.Graph]:
-        number = {node: i for i, node in enumerate(g)}
-        edges = [(number[a], number[b]) for a, children in g._succ.items() for b in children]
-        return number, ciflypy.Graph({"-->": edges}, ANCESTORS)
-
-    def separator(
-        graph: Any, a: int, b: int, within: list[int], allowed: set[int], cut: list[int]
-    ) -> set[int] | None:
-        sets = {"X": a, "Z": list(allowed), "A": within, "T": cut}
-        near = reach(graph, sets, CLOSURE)
-        if b in near and not cut:
-            return None
-        fence = allowed.intersection(near)
-        far = reach(graph, {**sets, "X": b, "Z": list(fence)}, CLOSURE)
-        return None if a in far else fence.intersection(far)
-
-    def validity() -> bool:
-        number, graph = convert()
-        t, z = number[case.treatment], [number[node] for node in case.z]
-        if not set(z).isdisjoint(reach(graph, {"X": t}, DESCENDANTS)):
-            return False
-        return number[case.outcome] not in reach(graph, {"X": t, "Z": z}, BACKDOOR)
-
-    def one_set() -> set[str] | None:
-        (number, graph), names = convert(), list(g)
-        t, y = number[case.treatment], number[case.outcome]
-        within = reach(graph, {"X": [t, y]}, ANCESTORS)
-        allowed = {i for i in within if not g._node[names[i]].get("latent")}
-        allowed.difference_update(reach(graph, {"X": t}, DESCENDANTS), [t, y])
-        found = separator(graph, y, t, within, allowed, [t])
-        return None if found is None else {names[i] for i in found}
-
-    def claims() -> list[tuple]:
-        (number, graph), names = convert(), list(g)
-        seen, pairs = _unjoined_pairs(g)
-        usable = {number[node] for node in seen}
-        above = {i: set(reach(graph, {"X": i}, ANCESTORS)) for i in usable}
-        found = []
-        for a, b in pairs:
-            i, j = number[a], number[b]
-            within = above[i] | above[j]
-            z = separator(graph, i, j, list(within), (within & usable) - {i, j}, [])
-            if z is not None:
-                found.append((a, b, frozenset(names[k] for k in z)))
-        return found
-
-    return {"validity": validity, "one set": one_set, "claims": claims}
 
 
 # Parsing is not timed, and the first round warms the compiler up.

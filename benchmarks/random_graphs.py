@@ -1,16 +1,11 @@
-"""The graphs that are timed: random ones, and published ones if they are at hand."""
+"""The graphs that are timed: random ones, each with a confounded effect."""
 
-import json
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import networkx as nx
 
 from causalkit import dags
-
-PUBLISHED = Path(__file__).parents[2] / "shared" / "graphs"
 
 
 @dataclass(frozen=True)
@@ -44,15 +39,3 @@ def random_case(kind: str, size: int, seed: int) -> Case:
         g = dags.make_dag(edges, rng.sample(others, size // 10) if kind == "latent" else ())
         if z := dags.find_adjustment_set(g, treatment, outcome):
             return Case(f"{kind} {size}", g, treatment, outcome, z)
-
-
-def published_cases() -> Iterator[Case]:
-    if not PUBLISHED.is_dir():
-        print("The published graphs are not beside this checkout; timing random graphs only.\n")
-        return
-    for file in "published", "networks":
-        for case in json.loads((PUBLISHED / f"{file}.json").read_text(encoding="utf-8")):
-            if case["name"] in ("confounding", "Shrier", "alarm", "hepar2", "andes", "pigs"):
-                g = dags.make_dag(case["edges"], case["latent"], nodes=case["nodes"])
-                z = set(case["minimal_adjustment_sets"][0])
-                yield Case(f"{case['name']} {len(g)}", g, case["treatment"], case["outcome"], z)
