@@ -445,7 +445,7 @@ def instruments(g: nx.DiGraph, treatment: str, outcome: str) -> list[tuple[str, 
             nearest = nearest_separator(backdoor_graph, outcome, z, allowed)
             if nearest is None:
                 continue
-            reached = reachable(backdoor_graph, {z}, nearest)
+            reached = reachable(backdoor_graph, {z}, nearest, towards=treatment)
             if treatment in reached:
                 found.append((z, frozenset(nearest & reached)))  # the others block nothing
         elif z in connected_to_treatment:

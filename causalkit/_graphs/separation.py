@@ -40,14 +40,22 @@ def without(g: nx.DiGraph, cut: Container[Arrow]) -> nx.DiGraph:
     return copy
 
 
-def walk(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()) -> Iterator[Step]:
+def walk(
+    g: nx.DiGraph,
+    start: Set[str],
+    z: Set[str],
+    cut: Container[Arrow] = (),
+    towards: str | None = None,
+) -> Iterator[Step]:
     """Follow every path from `start` until z blocks it, using no arrow in `cut`.
 
     The rules are those of `dags.path_is_blocked`. Whether a path may go on from a node depends
     only on whether it came in by an arrowhead, so no node needs more than two visits, however many
     paths there are (Shachter 1998, "Bayes-Ball"). Steps come nearest first, and then by name.
+    A walk `towards` one node spares itself the children that lead neither to that node nor to z.
     """
     open_colliders = ancestors(g, z)  # each is in z, or has a descendant in z
+    useful = g if towards is None else open_colliders | ancestors(g, [towards])
     queue: list[Step] = [(node, False, None) for node in start]
     seen = {(node, by_arrowhead) for node in start for by_arrowhead in (False, True)}
     for step in queue:
@@ -59,7 +67,8 @@ def walk(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()
         may_go_to_parent = node in open_colliders if by_arrowhead else node not in z
         onward = []
         if may_go_to_child:
-            onward += [(child, True) for child in g.successors(node) if (node, child) not in cut]
+            children = (child for child in g.successors(node) if child in useful)
+            onward += [(child, True) for child in children if (node, child) not in cut]
         if may_go_to_parent:
             onward += [(cause, False) for cause in g.predecessors(node) if (cause, node) not in cut]
         for visit in by_name(onward):
@@ -80,14 +89,20 @@ def separates(
     return not any(from_x in y or from_y in x for (from_x, _, _), (from_y, _, _) in in_step)
 
 
-def reachable(g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()) -> set[str]:
-    """The nodes that an open path leads to from `start`. Those not in z are d-connected to it.
+def reachable(
+    g: nx.DiGraph,
+    start: Set[str],
+    z: Set[str],
+    cut: Container[Arrow] = (),
+    towards: str | None = None,
+) -> set[str]:
+    """The nodes that the `walk` arrives at. Those that are not in z are d-connected to `start`.
 
     >>> g = nx.DiGraph([("a", "b"), ("b", "c"), ("c", "d")])
     >>> sorted(reachable(g, {"a"}, z={"c"}))
     ['a', 'b', 'c']
     """
-    return {node for node, _, _ in walk(g, start, z, cut)}
+    return {node for node, _, _ in walk(g, start, z, cut, towards)}
 
 
 def open_path(
@@ -123,7 +138,7 @@ def nearest_separator(
     separate the two, then all of them together do (Tian, Paz and Pearl 1998). So hold them all
     fixed, and keep the ones that the walk from a arrives at.
     """
-    reached = reachable(g, {a}, allowed, cut)
+    reached = reachable(g, {a}, allowed, cut, towards=b)
     return None if b in reached else reached & allowed
 
 
@@ -140,4 +155,4 @@ def minimal_separator(
     A node is needed if the walk from b arrives at it too (van der Zander and Liskiewicz 2020).
     """
     z = nearest_separator(g, a, b, allowed, cut)
-    return None if z is None else (z - kept) & reachable(g, {b}, z | kept, cut)
+    return None if z is None else (z - kept) & reachable(g, {b}, z | kept, cut, towards=a)
