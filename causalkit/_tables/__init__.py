@@ -1,20 +1,25 @@
-"""Read a table as people save it. Polars parses; what it would have to guess is an error."""
+"""From a file to a table that a study can trust.
+
+A library turns each format's bytes into cells (`delimited`, `excel`, `parquet`). What the cells
+mean is decided once, for files and frames alike (`meaning`). Whatever would need a guess is an
+error that names the way out.
+"""
 
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
-from causalkit._names import Names, as_names, unknown
-from causalkit._tables.cells import GROUPING, MISSING, interpret, refuse_missing_codes
-from causalkit._tables.grid import column_places
-from causalkit._tables.text import read_text
-from causalkit._tables.totals import refuse_totals
-from causalkit._tables.workbook import read_sheet
+from causalkit._errors import InputError
+from causalkit._names import Names, as_names
+from causalkit._tables import delimited, excel, meaning, parquet
 
-PARQUET = (".parquet", ".pq")
-WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TEXT = (".csv", ".tsv", ".tab", ".txt", ".dat", "")
+# A format's `read` takes the path, the wanted columns and, by keyword, the options that it uses.
+FORMATS = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ""], delimited),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], excel),
+    **dict.fromkeys([".parquet", ".pq"], parquet),
+}
 
 
 def read_table(
@@ -32,11 +37,42 @@ def read_table(
 ) -> pl.DataFrame:
     """A CSV, TSV, Parquet or Excel file as a polars frame of numbers, booleans and labels.
 
-    Only `columns` are read, if given. `categories` hold labels even if they look like numbers.
-    Empty cells, NA, N/A, NaN, NULL and Excel's errors become null; `missing` adds to that list
-    and `not_missing` takes from it. The rest say how the file was saved, and an error names the
-    one that is needed. `sheet` and `header_row` count from 1.
+    Most files need no option: the separator, the header and the decimal mark are found. Where
+    a file can be read in two ways, the error names the option that settles it.
 
+    Parameters
+    ----------
+    path
+        The file. Its ending gives the format.
+    columns
+        The columns to read, in this order. By default, all that have a name.
+    categories
+        Columns that hold labels, even if these look like numbers or dates. They become text.
+    missing
+        What marks a missing value in any column, besides an empty cell, NA, N/A, NaN, NULL and
+        Excel's errors. Text matches in any letter case, and a number by value: -1 is also -1.0.
+    not_missing
+        What only looks missing, such as NA for North America, or a real 999 far from the rest.
+    separator
+        For text: the character between cells, or "tab".
+    decimal
+        The decimal mark, "." or ",". The other one may then group thousands.
+    encoding
+        For text that is not UTF-8: such as "cp1252" or "utf-16".
+    sheet
+        For a workbook: a sheet's name, or its number from 1. By default, the one that has the
+        `columns`.
+    header_row
+        The row of column names, counting from 1. The rows above it are skipped.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read, or holds what would mislead an estimate: text among numbers,
+        "North" beside "north", a row of totals, or a code such as -999.
+
+    Examples
+    --------
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = Path(folder, "shop.csv")
@@ -44,46 +80,23 @@ def read_table(
     ...     read_table(path).to_dict(as_series=False)
     {'region': ['BC', 'QC'], 'spend': [1.5, None]}
     """
-    path, wanted, categories = Path(path).expanduser(), as_names(columns), as_names(categories)
-    if decimal not in (None, *GROUPING):
-        raise ValueError(f"{decimal!r} is no decimal mark; pass decimal='.' or decimal=','.")
+    path = Path(path).expanduser()
     if path.is_dir():
-        raise ValueError(f"{path} is a folder; name one file that holds the whole table.")
+        raise InputError(f"{path} is a folder", "name one file that holds the whole table.")
     if not path.is_file():
-        raise ValueError(f"There is no file {path}; check its name and folder.")
-    if path.suffix.lower() in PARQUET:
-        table, first_cells = _read_parquet(path, wanted), pl.Series(dtype=pl.String)
-    elif path.suffix.lower() in WORKBOOK:
-        table, first_cells = read_sheet(path, wanted, sheet, header_row)
-    elif path.suffix.lower() in TEXT:
-        table, first_cells, separator = read_text(path, wanted, separator, encoding, header_row)
-    else:
-        raise ValueError(f"{path.name} is not CSV, TSV, Parquet or Excel; save it as one of those.")
-    if table.is_empty():
-        raise ValueError(f"{path.name} has no rows of data; check that it is the right file.")
-    for name in categories:
-        if name not in table.columns:
-            raise unknown("column", name, table.columns)
-    table = interpret(
-        table,
-        decimal=decimal,
-        usual_decimal=None if separator == ";" else ".",  # semicolons often mean decimal commas
-        categories=categories,
-        missing=_lower([*MISSING, *as_names(missing)]) - _lower(as_names(not_missing)),
+        raise InputError(f"There is no file {path}", "check its name and folder.")
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(
+            f"{path.name} is not CSV, TSV, Parquet or Excel", "save it as one of those."
+        )
+    cells = FORMATS[path.suffix.lower()].read(
+        path,
+        as_names(columns),
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+        header_row=header_row,
     )
-    refuse_totals(table, first_cells, categories)
-    refuse_missing_codes(table, real=_lower(as_names(not_missing)))
-    return table
-
-
-def _lower(markers: list[str]) -> set[str]:
-    return {str(marker).lower() for marker in markers}
-
-
-def _read_parquet(path: Path, wanted: list[str]) -> pl.DataFrame:
-    try:
-        scan = pl.scan_parquet(path, glob=False)
-        places = column_places(scan.collect_schema().names(), wanted)
-        return scan.select(**{name: pl.nth(i) for name, i in places.items()}).collect()
-    except pl.exceptions.PolarsError:
-        raise ValueError(f"{path.name} is not a readable Parquet file; save it again.") from None
+    if cells.table.is_empty():
+        raise InputError(f"{path.name} has no rows of data", "check that it is the right file.")
+    return meaning.interpret(cells, as_names(categories), missing, not_missing, decimal)

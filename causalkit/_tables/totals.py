@@ -1,26 +1,30 @@
 """Rows of totals, which would pass for units and pull every estimate their way."""
 
-from collections.abc import Collection
-
 import polars as pl
+
+from causalkit._errors import InputError
 
 SUMMARY = r"(?i)^\s*(grand |sub)?(total|sum|average|mean)s?:?\s*$"
 SUBTOTAL = r"(?i)\b(sub)?totals?\b"  # as in "East Total"
 FEWEST_TERMS = 10  # a sum of fewer may be matched by chance
 
 
-def refuse_totals(table: pl.DataFrame, first_cells: pl.Series, categories: Collection[str]) -> None:
-    """`first_cells` is the file's first column, which names the rows even if it was not read."""
-    numbers = table.select(pl.selectors.numeric().cast(pl.Float64))
-    if not numbers.width:
+def refuse_totals(table: pl.DataFrame, row_names: list[pl.Series]) -> None:
+    """Refuse a first or last row that is named a total or holds one, and a named subtotal.
+
+    `row_names` are the columns in which such a name may stand.
+    """
+    numbers = table.select(pl.selectors.numeric().cast(pl.Float64).fill_nan(None))
+    if numbers.is_empty():
         return
-    # Notes may follow the table, so it ends with the last row that holds a number.
+    # Notes may follow the table, so it ends with the last row that holds a number. A total may
+    # have an average and a count below it.
     rows = numbers.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
     ends = [*rows.tail(3), *rows.head(1)]
-    labels = [c for c in table if c.dtype == pl.String and c.name not in categories]
-    for names in [first_cells, *labels] if len(first_cells) else labels:
-        _refuse_named(names, ends)
-        _refuse_subtotals(numbers, names)
+    for names in row_names:
+        if names.dtype in (pl.String, pl.Categorical, pl.Enum):
+            _refuse_named(names.cast(pl.String), ends)
+            _refuse_subtotals(numbers, names.cast(pl.String))
     _refuse_summed(numbers, ends)
 
 
@@ -45,19 +49,22 @@ def _refuse_subtotals(numbers: pl.DataFrame, names: pl.Series) -> None:
 
 def _refuse_summed(numbers: pl.DataFrame, ends: list[int]) -> None:
     value = pl.all()
-    telling = ((value > 0).sum() > FEWEST_TERMS) & (value >= 0).all()
-    for found in numbers.select(_is_half(value.gather(ends), value.sum()) & telling):
+    is_sum = _is_half(value.gather(ends), value.sum()) & ((value != 0).sum() > FEWEST_TERMS)
+    # Negative values cancel, so their sum may match a row by chance, though not in every column.
+    varied = value.head(10 * FEWEST_TERMS).n_unique() > FEWEST_TERMS
+    all_match = pl.all_horizontal(is_sum & varied) & (numbers.width > 1)
+    for found in numbers.select(is_sum & ((value >= 0).all() | all_match)):
         if found.any():
             raise _error(ends[found.arg_true()[0]], f"holds the sum of column {found.name!r}")
 
 
 def _is_half(value: pl.Expr, total: pl.Expr) -> pl.Expr:
-    """A value that is the sum of the others is half the sum of all."""
+    """A value that is the sum of the others is half the sum of all, to the digits of 32 bits."""
     return (value * 2 / total - 1).abs() < 1e-6
 
 
-def _error(row: int, what: str) -> ValueError:
-    return ValueError(
-        f"Data row {row + 1:,} {what}, and would count as one more unit; delete every row of "
-        "totals or averages."
+def _error(row: int, what: str) -> InputError:
+    return InputError(
+        f"Data row {row + 1:,} {what}, and would count as one more unit",
+        "delete every row of totals or averages.",
     )

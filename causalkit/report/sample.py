@@ -6,105 +6,123 @@ from typing import Any
 import polars as pl
 
 from causalkit._columns import Frame, _series, read_columns
+from causalkit._errors import InputError, Option, UnknownName
 from causalkit._graphs.checks import check_nodes
 from causalkit._names import Names, listing
 from causalkit._tables import read_table
-from causalkit._tables.cells import as_labels
+from causalkit._tables.grid import Cells, column_places
+from causalkit._tables.meaning import as_labels, holds_dates, interpret
 from causalkit.dags import observed
-from causalkit.effects.study import Label
 from causalkit.report.document import Block, count, every
 from causalkit.report.question import Question
 
-MOST_MEASURED = 100
-FEW_CODES = 12
-DATE_OR_TIME = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d+:\d\d)([ T:].*)?$"
+MOST_MEASURED = 100  # the claims to test grow with the square of this
+FEW_CODES = 12  # as many as the months; more different numbers are likelier to be amounts
 
 
 def read_sample(
     q: Question, data: Frame, categories: Names, drop_missing: bool, reading: dict[str, Any]
 ) -> pl.DataFrame:
-    """The measured nodes' columns. Incomplete rows stay, for each step to drop what it must."""
+    """The measured nodes' columns, as floats, booleans or labels.
+
+    `reading` has the options of `read_table`. Incomplete rows stay, for each step to drop what
+    it must.
+    """
     names = sorted(observed(q.g))
     if len(names) > MOST_MEASURED:
-        raise ValueError(
+        raise InputError(
             f"The graph has {len(names)} measured nodes, and a report with data takes "
-            f"{MOST_MEASURED} at most; mark those that do not bear on the question [latent]."
+            f"{MOST_MEASURED} at most",
+            "mark those that do not bear on the question [latent].",
         )
     labels = [name for name in check_nodes(q.g, categories) if name in names]
-    if reading and not isinstance(data, str | PathLike):
-        raise ValueError(f"{min(reading)}= is not an option for a frame; leave it out.")
+    read = read_table if isinstance(data, str | PathLike) else _read_frame
     try:
-        if isinstance(data, str | PathLike):
-            data = read_table(data, columns=names, categories=labels, **reading)
-        elif not isinstance(data, pl.DataFrame) and not hasattr(data, "iloc"):
-            raise ValueError(
-                f"The data must be a file, or a polars or pandas frame, not {type(data).__name__}."
-            )
-        table = pl.DataFrame({name: _column(data, name, name in labels) for name in names})
-    except ValueError as error:
-        if not str(error).startswith("There is no column"):
+        table = read(data, columns=names, categories=labels, **reading)
+    except UnknownName as error:
+        if error.kind != "column":
             raise
-        raise ValueError(
-            f"{error} Each node needs a column of its name, or the mark [latent] in the graph, "
-            "where a name with spaces goes in quotation marks."
-        ) from None
+        hint = (
+            " Each node needs a column of its name, or the mark [latent] in the graph, where a "
+            "name with spaces goes in quotation marks."
+        )
+        raise UnknownName(error.cause, *error.advice, hint, kind=error.kind) from None
+    table = pl.DataFrame({name: _node_column(table, name, name in labels) for name in names})
     read_columns(table, names, drop_missing=drop_missing)
     return table
 
 
-def _column(data: Frame, name: str, is_label: bool) -> pl.Series:
-    """One node's column. What may be a quantity is a category only if the user says so."""
-    kind = str(dict(zip(data.columns, data.dtypes, strict=True)).get(name)).lower()
-    if kind.startswith("date"):
-        if not is_label:
-            raise _dates_error(name)
-        return as_labels(pl.Series(name, data[name]))
-    column = _series(data, name).alias(name)
-    values = column.drop_nulls().drop_nans() if column.dtype.is_float() else column.drop_nulls()
-    if values.is_empty() and len(column):
-        raise ValueError(f"Column {name!r} is empty; fill it in, or mark that node [latent].")
-    if is_label:
-        return as_labels(column)
-    if column.dtype == pl.String and len(values) and not kind.startswith(("categor", "enum")):
-        _refuse_quantities_as_text(values.unique())
+def _read_frame(
+    data: Frame, columns: list[str], categories: list[str], **reading: Any
+) -> pl.DataFrame:
+    """As `read_table`, for a polars or pandas frame."""
+    if isinstance(data, pl.DataFrame):
+        row_names = data.get_columns()[:1]
+    elif hasattr(data, "iloc"):  # pandas' totals have their name in the index, or the first column
+        places = data.index.get_level_values(0), data.iloc[:, 0]
+        row_names = [pl.Series(map(str, names)) for names in places if names.dtype.kind == "O"]
+    else:
+        raise InputError(
+            f"The data must be a file, or a polars or pandas frame, not {type(data).__name__}"
+        )
+    if extra := reading.keys() - {"missing", "not_missing", "decimal"}:
+        raise InputError("The data are a frame, not a file", "leave out ", Option(min(extra)), ".")
+    table = pl.DataFrame({name: _frame_column(data, name, name in categories) for name in columns})
+    return interpret(Cells(table, row_names), categories, **reading)
+
+
+def _frame_column(data: Frame, name: str, is_label: bool) -> pl.Series:
+    """A frame has types, so a few numbers that it keeps as text are meant as labels."""
+    try:
+        column = _series(data, name)
+    except ValueError:  # dates, or numbers mixed with text; or else no one column has this name
+        column_places(list(map(str, data.columns)), [name])
+        return (
+            data[name] if isinstance(data, pl.DataFrame) else pl.Series(data[name].astype("string"))
+        )
+    if str(data[name].dtype).lower().startswith(("categor", "enum")):
+        return column.cast(pl.Categorical)
+    if column.dtype != pl.String or column.cast(pl.Float64, strict=False).count() < column.count():
+        return column
+    if column.drop_nulls().n_unique() > FEW_CODES and not is_label:
+        raise InputError(
+            f"Column {name!r} holds numbers as text",
+            "convert it, or pass ",
+            Option("categories", name),
+            " if they are labels.",
+        )
+    return column.cast(pl.Categorical)
+
+
+def _node_column(table: pl.DataFrame, name: str, is_label: bool) -> pl.Series:
+    """One node's column. A date may be a quantity, so it is a label only if the user says so."""
+    if not is_label and holds_dates(table[name]):
+        raise InputError(
+            f"Column {name!r} holds dates or times",
+            "turn them into numbers, such as days since the start, or pass ",
+            Option("categories", name),
+            " to make each a label.",
+        )
+    column = _series(table, name)
+    if len(column) and not (column.drop_nans() if column.dtype.is_float() else column).count():
+        raise InputError(f"Column {name!r} is empty", "fill it in, or mark that node [latent].")
     return column
 
 
-def _refuse_quantities_as_text(labels: pl.Series) -> None:
-    """In a frame, one "?" among ages makes them all text, and so each age a category."""
-    if labels.str.contains(DATE_OR_TIME).all():
-        raise _dates_error(labels.name)
-    if labels.cast(pl.Float64, strict=False).count() > max(FEW_CODES, len(labels) / 2):
-        raise ValueError(
-            f"Column {labels.name!r} holds numbers as text; convert it, or pass "
-            f"categories={labels.name!r} if they are labels."
-        )
-
-
-def _dates_error(name: str) -> ValueError:
-    return ValueError(
-        f"Column {name!r} holds dates or times; turn them into numbers, such as days since the "
-        f"start, or pass categories={name!r} to make each a label."
-    )
-
-
-def with_event(table: pl.DataFrame, outcome: str, event: Label) -> pl.DataFrame:
+def with_event(table: pl.DataFrame, outcome: str, event: str | float | bool | None) -> pl.DataFrame:
     """An outcome of two labels as true or false: whether it is the `event`."""
     if event is None and table[outcome].dtype != pl.String:
         return table
     column = as_labels(table[outcome])
     labels = column.drop_nulls().unique().sort().to_list()
+    holds = f"The outcome {outcome!r} holds {listing(labels, most=5)}"
     if len(labels) != 2:
-        raise ValueError(
-            f"The outcome {outcome!r} holds {listing(labels, most=5)}; make it numbers, or two "
-            "labels of which event= names one."
-        )
+        advice = "make it numbers, or two labels of which "
+        raise InputError(holds, advice, Option("event"), " names one.")
     label = None if event is None else as_labels(pl.Series([event])).item()
     if label not in labels:
-        raise ValueError(
-            f"The outcome {outcome!r} holds {listing(labels)}; say whose chance to estimate, "
-            f"with event={labels[0]!r} or event={labels[1]!r}."
-        )
+        first, second = (Option("event", label) for label in labels)
+        raise InputError(holds, "say whose chance to estimate, with ", first, " or ", second, ".")
     return table.with_columns(column == label)
 
 

@@ -43,6 +43,11 @@ FORMS = {
     "thousands with spaces": SEMICOLONS.replace("1200", "1\u202f200"),
     "minus sign": CLEAN.replace("-", "−"),
     "exponent": CLEAN.replace("1200", "1.2E+03"),
+    "R's row names": '"région","t","y"\n"1","BC",0,1.5\n"2","QC",1,-2.25\n"3","BC",1,1200\n',
+    "R's row names, tabs": "région\tt\ty\np\tBC\t0\t1.5\nq\tQC\t1\t-2.25\nr\tBC\t1\t1200\n",
+    "R's spaces": '"région" "t" "y"\n"1" "BC" 0 1.5\n"2" "QC" 1 -2.25\n"3" "BC" 1 1200\n',
+    "separator after each row but the header": CLEAN.replace("\n", ",\n").replace("y,", "y"),
+    "59 rows of titles": "Orders\n" * 59 + CLEAN,
     "decomposed accent": CLEAN.replace("é", "e\u0301"),
 }
 

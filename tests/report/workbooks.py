@@ -22,7 +22,7 @@ def write_xlsx(path, **sheets):
         targets = {name: f"worksheets/{name}.xml" for name in sheets}
         book.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", targets))
         for name, rows in sheets.items():
-            body = "".join(_row(i, row) for i, row in enumerate(rows, 1))
+            body = "".join(_row(i, row) for i, row in _numbered(rows))
             sheet = f"<worksheet {MAIN}><sheetData>{body}</sheetData></worksheet>"
             book.writestr(f"xl/{targets[name]}", sheet)
     return path
@@ -36,8 +36,17 @@ def _links(kind, targets):
     return f'<Relationships xmlns="{SPEC}/package/2006/relationships">{links}</Relationships>'
 
 
+def _numbered(rows):
+    """A list of rows from the top, or a dict of them by number, which can reach far down."""
+    return rows.items() if isinstance(rows, dict) else enumerate(rows, 1)
+
+
+def _letters(column):
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
 def _row(number, values):
-    cells = [_cell(f"{chr(65 + i)}{number}", v) for i, v in enumerate(values) if v is not None]
+    cells = [_cell(f"{_letters(i)}{number}", v) for i, v in enumerate(values) if v is not None]
     return f'<row r="{number}">{"".join(cells)}</row>'
 
 

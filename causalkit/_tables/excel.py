@@ -1,0 +1,79 @@
+"""Excel and OpenDocument workbooks, by python-calamine, which keeps the type of each cell."""
+
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+import python_calamine as calamine
+
+from causalkit._errors import InputError, Option
+from causalkit._names import listing, unknown
+from causalkit._tables import grid
+
+
+def read(
+    path: Path, wanted: list[str], *, sheet: str | int | None, header_row: int | None, **_: object
+) -> grid.Cells:
+    """The wanted columns of one sheet. A cell that holds an error, such as #N/A, comes as empty."""
+    page = _find_sheet(path, sheet, wanted)
+    top = _top_rows(page)
+    start = grid.header_index(top, wanted, header_row)
+    # A stray cell to the right of the last name makes no row.
+    width = max((i for i, name in enumerate(top[start], 1) if name.strip()), default=0)
+    body = (row[:width] for row in islice(page.iter_rows(empty_as_none=True), start + 1, None))
+    rows = [row for row in body if any(_text(cell).strip() for cell in row)]
+    columns, number_cells = {}, {}
+    for name, place in grid.column_places(top[start], wanted).items():
+        cells = [row[place] for row in rows]
+        numbers = pl.Series(
+            [c if type(c) in (int, float) else None for c in cells], dtype=pl.Float64
+        )
+        if len(set(map(type, cells)) - {type(None)}) == 1:
+            columns[name] = pl.Series(cells)
+        else:
+            columns[name], number_cells[name] = (
+                pl.Series(map(_text, cells), dtype=pl.String),
+                numbers,
+            )
+    row_names = pl.Series([_text(row[0]) for row in rows])
+    return grid.Cells(pl.DataFrame(columns), [row_names], number_cells=number_cells)
+
+
+def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calamine.CalamineSheet:
+    """The sheet with this name or number, or else the only one with the most wanted names."""
+    try:
+        with calamine.load_workbook(path) as book:
+            names = book.sheet_names
+            known = {str(i): name for i, name in enumerate(names, 1)} | {n: n for n in names}
+            if sheet is not None and str(sheet) not in known:
+                raise unknown("sheet", sheet, names)
+            names = names if sheet is None else [known[str(sheet)]]
+            pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    except calamine.CalamineError as error:  # also for a sheet that spans over 100 million cells
+        raise InputError(
+            f"{path.name} is not a readable workbook ({error})",
+            "save it again with no password and no stray cell far from the table, or as CSV.",
+        ) from None
+    found = {
+        page: max((grid.count_named(row, wanted) for row in _top_rows(page)), default=-1)
+        for page in pages
+    }
+    best = [page for page, count in found.items() if count == max(found.values())]
+    if len(best) > 1 and best[0].height:
+        raise InputError(
+            f"{path.name} has tables in sheets {listing(page.name for page in best)}",
+            "pick one, as in ",
+            Option("sheet", best[0].name),
+            ".",
+        )
+    return best[0]
+
+
+def _top_rows(page: calamine.CalamineSheet) -> grid.Rows:
+    return [[_text(cell) for cell in row] for row in islice(page.iter_rows(), grid.TOP_ROWS)]
+
+
+def _text(cell: object) -> str:
+    """A cell as the sheet shows it: the year 2024 is stored as 2024.0."""
+    text = "" if cell is None else str(cell)
+    return text.removesuffix(".0") if isinstance(cell, float) else text
