@@ -1,5 +1,8 @@
 """Excel and OpenDocument workbooks, by python-calamine, which keeps the type of each cell."""
 
+import re
+import zipfile
+import zlib
 from itertools import islice
 from pathlib import Path
 
@@ -9,6 +12,8 @@ import python_calamine as calamine
 from causalkit._errors import InputError, Option
 from causalkit._names import listing, unknown
 from causalkit._tables import grid
+
+MOST_EMPTY_CELLS = 10_000_000  # calamine spends 32 bytes on each, and aborts if memory runs out
 
 
 def read(
@@ -42,6 +47,8 @@ def read(
 def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calamine.CalamineSheet:
     """The sheet with this name or number, or else the only one with the most wanted names."""
     try:
+        if zipfile.is_zipfile(path):
+            _refuse_stray_cell(path)
         with calamine.load_workbook(path) as book:
             names = book.sheet_names
             known = {str(i): name for i, name in enumerate(names, 1)} | {n: n for n in names}
@@ -49,10 +56,10 @@ def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calam
                 raise unknown("sheet", sheet, names)
             names = names if sheet is None else [known[str(sheet)]]
             pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    except calamine.CalamineError as error:  # also for a sheet that spans over 100 million cells
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path.name} is not a readable workbook ({error})",
-            "save it again with no password and no stray cell far from the table, or as CSV.",
+            "save it again without a password, or as CSV.",
         ) from None
     found = {
         page: max((grid.count_named(row, wanted) for row in _top_rows(page)), default=-1)
@@ -67,6 +74,21 @@ def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calam
             ".",
         )
     return best[0]
+
+
+def _refuse_stray_cell(path: Path) -> None:
+    """Calamine fills the rectangle up to a sheet's last cell, which .xlsx files state at the top."""
+    with zipfile.ZipFile(path) as book:
+        for part in book.infolist():
+            top = book.open(part).read(2048).decode("latin-1")
+            if corner := re.search(r'dimension ref="\w+:([A-Z]+)(\d+)"', top):
+                width = sum((ord(c) - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
+                # A sheet with fewer bytes than cells is nearly empty.
+                if width * int(corner[2]) > max(MOST_EMPTY_CELLS, part.file_size):
+                    raise InputError(
+                        f"{path.name} has stray cells that stretch a sheet to {corner[1]}{corner[2]}",
+                        "delete the rows and columns past the table, or save the sheet as CSV.",
+                    )
 
 
 def _top_rows(page: calamine.CalamineSheet) -> grid.Rows:

@@ -8,15 +8,11 @@ from causalkit._tables.grid import Cells
 THOUSANDS = {".": ",", ",": "."}  # the mark between thousands that goes with each decimal mark
 
 # An amount is one number, perhaps with a currency, brackets or a unit: "$1,200", "(3.5)", "70 kg".
-# Currencies are listed, because "USD 1" is an amount and "ASA 1" is a label.
-CURRENCY = (
-    r"(?:USD|EUR|GBP|JPY|CNY|RMB|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|BRL|MXN|ARS"
-    r"|CLP|COP|ZAR|NGN|KES|EGP|AED|SAR|ILS|KRW|HKD|SGD|IDR|MYR|PHP|THB|VND|PKR|BDT) ?"
-    r"|[A-Z]{1,2}\$|(?i:kr|rs|rp|fr)\.? "
-)
+CURRENCY = r"[A-Z]{3} |[A-Z]{1,2}\$|(?i:kr|rs|rp|fr)\.? "
 UNIT = r"\D{0,12}|\D{0,10}m[23]|\D+ per \D+"
 AMOUNT = rf"^(?:{CURRENCY})?[^\p{{L}}\d]{{0,3}}\d[\d.,'\s]*(?:[eE][+-]?\d+)?(?:{UNIT})$"
-NUMBERED_LABEL = r"(?i)^\d+(?:(?:st|nd|rd|th)\b|\s*[-–=:.)]\s*\p{L})"  # "1st class", "1 = Poor"
+# These only look like one: "1st class", "1 = Poor", and a grade such as "ASA 1".
+NUMBERED_LABEL = r"(?i)^\d+(?:(?:st|nd|rd|th)\b|\s*[-–=:.)]\s*\p{L})|^[a-z]{3} \d[a-z]?$"
 
 
 def parse(texts: list[pl.Series], cells: Cells, decimal: str | None) -> dict[str, pl.Series]:

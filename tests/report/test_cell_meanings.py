@@ -178,7 +178,7 @@ def test_labels_that_hold_a_number_are_labels(source, labels):
     assert sample(source(study(labels)))["z"].to_list() == labels
 
 
-@pytest.mark.parametrize("amount", ["USD {}", "EUR{}", "{} kg", "{} stone", "{}%", "{}.5 mg"])
+@pytest.mark.parametrize("amount", ["USD {}", "XOF {}", "{} kg", "{} stone", "{}%", "{}.5 mg"])
 def test_amounts_are_not_labels(source, amount):
     with pytest.raises(ValueError, match="looks like numbers"):
         sample(source(study([amount.format(i) for i in (50, 75, 50)])))
@@ -285,6 +285,7 @@ def test_a_stray_cell_far_from_the_table_is_ignored_or_named(tmp_path):
     rows = {1: ["a", "b"], 2: [1, 2]}
     path = write_xlsx(tmp_path / "near.xlsx", data=rows | {50_000: [None] * 25 + ["x"]})
     assert read_table(path).to_dict(as_series=False) == {"a": [1], "b": [2]}
-    path = write_xlsx(tmp_path / "far.xlsx", data=rows | {2**20: [None] * (2**14 - 1) + ["x"]})
-    with pytest.raises(ValueError, match="stray cell"):
-        read_table(path)
+    for column, place in (26, "Z1048576"), (2**14, "XFD1048576"):
+        far = rows | {2**20: [None] * (column - 1) + ["x"]}
+        with pytest.raises(ValueError, match=f"stray cell.* {place}"):
+            read_table(write_xlsx(tmp_path / "far.xlsx", data=far))

@@ -23,7 +23,7 @@ def write_xlsx(path, **sheets):
         book.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", targets))
         for name, rows in sheets.items():
             body = "".join(_row(i, row) for i, row in _numbered(rows))
-            sheet = f"<worksheet {MAIN}><sheetData>{body}</sheetData></worksheet>"
+            sheet = f"<worksheet {MAIN}>{_dimension(rows)}<sheetData>{body}</sheetData></worksheet>"
             book.writestr(f"xl/{targets[name]}", sheet)
     return path
 
@@ -39,6 +39,12 @@ def _links(kind, targets):
 def _numbered(rows):
     """A list of rows from the top, or a dict of them by number, which can reach far down."""
     return rows.items() if isinstance(rows, dict) else enumerate(rows, 1)
+
+
+def _dimension(rows):
+    last_row = max((number for number, _ in _numbered(rows)), default=1)
+    width = max((len(row) for _, row in _numbered(rows)), default=1)
+    return f'<dimension ref="A1:{_letters(width - 1)}{last_row}"/>'
 
 
 def _letters(column):
