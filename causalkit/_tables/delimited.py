@@ -85,11 +85,13 @@ def _header(
     start = grid.header_index(rows, wanted, header_row)
     header, below = rows[start], [row for row in rows[start + 1 :] if row]
     # R starts each row with a name of its own, and leaves that column out of the header. A
-    # separator at the end of each row also makes one cell more, but an empty one.
+    # separator at the end of each row also makes one cell more, but an empty one. So
+    # does a comma inside a cell, and then only R's quotation marks tell the two apart.
     has_row_names = (
         {len(row) for row in below} == {len(header) + 1}
         and len({row[0] for row in below}) == len(below)
         and any(row[-1].strip() for row in below)
+        and (separator != "," or lines[ends[start]].startswith('"'))
     )
     return ["", *header] if has_row_names else header, ends[start]
 
@@ -121,7 +123,8 @@ def _split(
     if len(long_rows := body[str(width)].str.contains(r"\S").arg_true()):
         raise InputError(
             f"Data row {long_rows[0] + 1:,} has more cells than the {width} in the header",
-            f"name every column but R's row names, put quotes round cells that hold {separator!r}",
+            f"put quotes round cells that hold {separator!r}, give every column a name (R leaves "
+            "out that of its row names)",
             *MISREAD,
         )
     return body

@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -33,8 +34,9 @@ def read(
         numbers = pl.Series(
             [c if type(c) in (int, float) else None for c in cells], dtype=pl.Float64
         )
-        if len(set(map(type, cells)) - {type(None)}) == 1:
-            columns[name] = pl.Series(cells)
+        types = set(map(type, cells)) - {type(None)}
+        if len(types) == 1 or types == {date, datetime}:  # midnight comes as a plain date
+            columns[name] = pl.Series(cells, strict=False)
         else:
             columns[name], number_cells[name] = (
                 pl.Series(map(_text, cells), dtype=pl.String),
@@ -77,7 +79,7 @@ def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calam
 
 
 def _refuse_stray_cell(path: Path) -> None:
-    """Calamine fills the rectangle up to a sheet's last cell, which .xlsx files state at the top."""
+    """Calamine fills the rectangle up to a sheet's last cell, which an .xlsx file states first."""
     with zipfile.ZipFile(path) as book:
         for part in book.infolist():
             top = book.open(part).read(2048).decode("latin-1")
@@ -86,7 +88,7 @@ def _refuse_stray_cell(path: Path) -> None:
                 # A sheet with fewer bytes than cells is nearly empty.
                 if width * int(corner[2]) > max(MOST_EMPTY_CELLS, part.file_size):
                     raise InputError(
-                        f"{path.name} has stray cells that stretch a sheet to {corner[1]}{corner[2]}",
+                        f"{path.name} has a stray cell as far out as {corner[1]}{corner[2]}",
                         "delete the rows and columns past the table, or save the sheet as CSV.",
                     )
 

@@ -90,7 +90,9 @@ def refuse_amounts(text: pl.Series, decimal: str | None) -> None:
     if 2 * len(amounts) < text.count() and 2 * amounts.n_unique() < text.drop_nulls().n_unique():
         return
     numbers = max((_numbers(text, mark) for mark in decimal or THOUSANDS), key=pl.Series.count)
-    row = (numbers.is_null() & text.is_not_null()).arg_true()[0]
+    wrong = numbers.is_null() & text.is_not_null()
+    # A word is shown first, as the other cells may only have the other decimal mark.
+    row, *_ = *(wrong & ~text.str.contains(r"\d")).arg_true().head(1), wrong.arg_true()[0]
     cell = text[row]
     if cell == text.name:
         raise InputError(f"Data row {row + 1:,} repeats the header", "delete it.")

@@ -246,6 +246,8 @@ def test_a_number_cell_is_its_number_beside_any_text(tmp_path):
     path = write_xlsx(tmp_path / "data.xlsx", data=[["a"], *([cell] for cell in cells)])
     column = read_table(path, missing=["None", -1])["a"]
     assert column.to_list() == [1.234, 2.345, 1.23456789012e-12, 3.5, None, None, None, 908]
+    with pytest.raises(ValueError, match="missing='None'"):
+        read_table(path)
     labels = read_table(path, categories="a")["a"].to_list()
     assert labels == ["1.234", "2.345", "1.23456789012e-12", "3,5", None, "None", "-1", "908"]
 

@@ -124,6 +124,7 @@ def test_odd_names_are_not_patterns(read):
         ("a\tb\n1.234\t2,5\n", {}, "decimal=','"),
         ("a,b\nNorth,1\nnorth,2\n", {}, "both 'North' and 'north'"),
         ("a,b,c\n1,2,3\n1,Smith, J,3\n", {"columns": "c"}, "row 2 .* more cells"),
+        ("id,y\n1,2,5\n2,3,5\n", {}, "row 1 has more cells"),
         ('a,b\n1,"x\n2,y\n', {}, "quotation mark"),
         ("id,a\np,1\nq,2\nTotal,3\n", {"columns": "a"}, "row named 'Total'"),
         ("a,b\n" + "1,2\n" * 12 + "12,24\n", {}, "sum of column 'a'"),
