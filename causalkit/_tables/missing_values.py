@@ -20,20 +20,20 @@ FEWEST_REPEATS = 5  # a long tail leaves single values past a gap, but not this 
 
 
 def blank(column: pl.Series, markers: set[str]) -> pl.Series:
-    """The column with null for each of the lower-case `markers`: numbers by value, text as spelt.
+    """The column with null for each of the lower-case `markers`. As text too, -1 is -1.0.
 
     >>> blank(pl.Series([-1.0, -99.9, 3], dtype=pl.Float32), {"-1", "-99.9"}).to_list()
     [None, None, 3.0]
     """
+    values = pl.Series(list(markers), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
     if column.dtype.is_numeric():
-        values = (
-            pl.Series(list(markers), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
-        )
         # A column that was ever stored in 32 bits has -99.9 as -99.90000153.
         found = column.cast(pl.Float64).is_in([*values, *values.cast(pl.Float32)])
     elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
         column = column.str.strip_chars() if column.dtype == pl.String else column
-        found = column.cast(pl.String).str.to_lowercase().is_in(list(markers))
+        # Text is not matched by value, as -1.000 may turn out to be in the thousands.
+        spellings = [*markers, *map(str, values), *(f"{value:.15g}" for value in values)]
+        found = column.cast(pl.String).str.to_lowercase().is_in(spellings)
     else:
         return column
     return pl.select(pl.when(~found).then(column)).to_series() if found.any() else column

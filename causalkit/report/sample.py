@@ -56,18 +56,18 @@ def _read_frame(
     data: Frame, columns: list[str], categories: list[str], **reading: Any
 ) -> pl.DataFrame:
     """As `read_table`, for a polars or pandas frame."""
-    if isinstance(data, pl.DataFrame):
-        row_names = data.get_columns()[:1]
-    elif hasattr(data, "iloc"):  # pandas' totals have their name in the index, or the first column
-        places = data.index.get_level_values(0), data.iloc[:, 0]
-        row_names = [pl.Series(map(str, names)) for names in places if names.dtype.kind == "O"]
-    else:
+    if not isinstance(data, pl.DataFrame) and not hasattr(data, "iloc"):
         raise InputError(
             f"The data must be a file, or a polars or pandas frame, not {type(data).__name__}"
         )
     if extra := reading.keys() - {"missing", "not_missing", "decimal"}:
         raise InputError("The data are a frame, not a file", "leave out ", Option(min(extra)), ".")
     table = pl.DataFrame({name: _frame_column(data, name, name in categories) for name in columns})
+    if isinstance(data, pl.DataFrame):
+        row_names = [data.to_series()]
+    else:  # pandas' totals have their name in the index, or in the first column
+        places = data.index.get_level_values(0), data.iloc[:, 0]
+        row_names = [pl.Series(map(str, names)) for names in places if names.dtype.kind == "O"]
     return interpret(Cells(table, row_names), categories, **reading)
 
 

@@ -67,6 +67,8 @@ def csv(tmp_path):
         ([2.5, float(np.float32(-99.9))], pl.Float64, -99.9, 2.5),
         (["Yes", "Refused"], pl.Categorical, "refused", "Yes"),
         (["Yes", "Refused"], pl.Enum(["Yes", "Refused"]), "Refused", "Yes"),
+        (["Yes", "-1.0"], pl.Categorical, -1, "Yes"),
+        (["Yes", "-1"], pl.String, -1.0, "Yes"),
         (["2.5", "Refused"], pl.String, "Refused", 2.5),
     ],
 )
