@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from causalkit._errors import InputError, Option
 from causalkit._names import Names, as_names, unknown
 
 Frame = Any  # a polars or pandas DataFrame
@@ -31,15 +32,17 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
     if isinstance(data, pl.LazyFrame) or not hasattr(data, "columns"):
         raise ValueError(f"The data must be a polars or pandas frame, not {type(data).__name__}.")
     series = {name: _series(data, name) for name in as_names(names)}
-    gaps = {name: _gaps(column) for name, column in series.items() if _has_gaps(column)}
-    if gaps and not drop_missing:
-        counts = ", ".join(f"{name!r} has {gap.sum():,}" for name, gap in gaps.items())
-        raise ValueError(
-            f"Some values are missing or infinite ({counts}); fill them in, or pass "
-            "drop_missing=True to leave those rows out."
+    missing = {name: _missing(column) for name, column in series.items() if _has_missing(column)}
+    if missing and not drop_missing:
+        counts = ", ".join(f"{name!r} has {rows.sum():,}" for name, rows in missing.items())
+        raise InputError(
+            f"Some values are missing or infinite ({counts})",
+            "fill them in, or pass ",
+            Option("drop_missing", True),
+            " to leave those rows out.",
         )
-    if gaps:
-        complete = complete_rows(data, gaps)
+    if missing:
+        complete = complete_rows(data, missing)
         series = {name: column.gather(complete) for name, column in series.items()}
     if any(column.is_empty() for column in series.values()):
         raise ValueError("The data have no complete rows; check the table and its filters.")
@@ -48,8 +51,8 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
 
 def complete_rows(data: Frame, names: Names) -> np.ndarray:
     """The positions of the rows that `drop_missing=True` keeps."""
-    gaps = [_gaps(_series(data, name)) for name in as_names(names)]
-    return np.flatnonzero(~np.any(gaps, axis=0))
+    missing = [_missing(_series(data, name)) for name in as_names(names)]
+    return np.flatnonzero(~np.any(missing, axis=0))
 
 
 def _series(data: Frame, name: str) -> pl.Series:
@@ -77,13 +80,13 @@ def _series(data: Frame, name: str) -> pl.Series:
     raise ValueError(f"Column {name!r} holds {column.dtype}; turn it into a number or a category.")
 
 
-def _has_gaps(column: pl.Series) -> bool:
+def _has_missing(column: pl.Series) -> bool:
     return column.has_nulls() or (
         column.dtype.is_float() and not np.isfinite(column.to_numpy()).all()
     )
 
 
-def _gaps(column: pl.Series) -> np.ndarray:
+def _missing(column: pl.Series) -> np.ndarray:
     present = (
         column.is_finite().fill_null(False) if column.dtype.is_float() else column.is_not_null()
     )

@@ -11,7 +11,7 @@ from causalkit._names import listing
 
 MOST_COLUMNS = 2_000  # counting each level of a category
 MOST_CELLS = 600_000_000  # rows times those columns
-REDUNDANT = 1e-13  # a blend of columns with this share of the largest variance is only rounding
+REDUNDANT = 1e-13  # a combination with this share of the largest variance is only rounding
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def encode(columns: dict[str, Column], n: int) -> tuple[Encoding, np.ndarray]:
     features = [feature for name in sorted(columns, key=str) for feature in expand(columns[name])]
     features.sort(key=lambda feature: _fingerprint(feature, columns[feature.name]))
     x = _matrix(features, columns, n)
-    keep = _not_redundant(x.T @ x)
+    keep = independent_columns(x)
     levels = {name: _levels_present(column) for name, column in columns.items()}
     return Encoding(tuple(compress(features, keep)), levels), x if keep.all() else x.T[keep].T
 
@@ -113,15 +113,20 @@ def _fingerprint(feature: Feature, column: Column) -> float:
     return round(float(np.sqrt(np.arange(len(some))) @ some), 3)
 
 
-def _not_redundant(gram: np.ndarray) -> np.ndarray:
-    """Which columns to keep, so that no blend of them is constant.
+def constant_combinations(x: np.ndarray) -> np.ndarray:
+    """The weighted sums of standardised columns that do not vary: one set of weights a column."""
+    variances, combinations = np.linalg.eigh(x.T @ x / len(x))
+    return combinations[:, variances < REDUNDANT * variances.max(initial=1)]
 
-    Of each constant blend, the column with the largest part in it goes. That is a total rather
-    than one of its terms, and a category's most common level.
+
+def independent_columns(x: np.ndarray) -> np.ndarray:
+    """Which of the centred columns to keep, so that no combination of them is constant.
+
+    Of each constant combination, the column with the largest part in it goes. That is a total
+    rather than one of its terms, and a category's most common level.
     """
-    variances, blends = np.linalg.eigh(gram)
-    constant = blends[:, variances < REDUNDANT * variances.max(initial=0)]
-    keep = np.ones(len(gram), dtype=bool)
+    constant = constant_combinations(x)
+    keep = np.ones(x.shape[1], dtype=bool)
     for _ in range(constant.shape[1]):
         parts = np.linalg.norm(constant, axis=1)
         largest = np.argmax(parts > parts.max() - 1e-6)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from causalkit._errors import UnknownName
 
 Names = str | Iterable[str]
+Label = str | float | bool | None  # one value of a column, such as that of the treated arm
 
 
 def as_names(names: Names | None) -> list[str]:

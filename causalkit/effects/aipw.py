@@ -3,15 +3,17 @@
 import numpy as np
 
 from causalkit._columns import Frame
-from causalkit._names import Names
-from causalkit.effects.crossfit import SMALLEST_ARM, expected_treatment, outcomes_by_arm
-from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
-from causalkit.effects.gaps import with_gaps
-from causalkit.effects.learners import Learner
-from causalkit.effects.positivity import check_overlap, target_rows, trim_study
-from causalkit.effects.study import Label, Study, read_study
+from causalkit._names import Label, Names
+from causalkit.effects._crossfit import SMALLEST_ARM, CrossFit
+from causalkit.effects._inference import Statistic, average, estimate
+from causalkit.effects._learners import Learner
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._positivity import overlapping
+from causalkit.effects._study import read_study
+from causalkit.effects.estimate import Estimate
 
 
+@with_parameters
 def aipw(
     data: Frame,
     treatment: str,
@@ -26,11 +28,20 @@ def aipw(
     drop_missing: bool = False,
     seed: int = 0,
 ) -> Estimate:
-    """The ATE or ATT from outcome models, corrected by their inverse-weighted residuals.
+    """The ATE or ATT from a model of each arm's outcome, corrected by its weighted residuals.
+
+        e   = P(t = 1 | x)          the propensity score
+        mu1 = E[y | t = 1, x]       mu0 = E[y | t = 0, x]
+
+        ATE = mean of  mu1 + t (y - mu1) / e
+            - mean of  mu0 + (1 - t) (y - mu0) / (1 - e)
+
+        ATT = sum of  t y                                       over sum(t)
+            - sum of  t mu0 + (1 - t) (y - mu0) e / (1 - e)     over sum(t)
 
     It is right if either the outcome models or the propensity model are (Robins, Rotnitzky and
-    Zhao 1994). `learner` predicts the outcome in each arm and `treatment_learner` the treatment.
-    Both are cross-fitted, and may be any scikit-learn learner.
+    Zhao 1994). All three are cross-fitted: each row is predicted by a model that never saw it.
+    The propensity scores are then recalibrated, so that no row gets a huge weight by mistake.
 
     >>> import polars as pl
     >>> z, u, noise = np.random.default_rng(0).normal(size=(3, 2000))
@@ -48,41 +59,28 @@ def aipw(
         drop_missing=drop_missing,
         smallest_arm=SMALLEST_ARM,
     )
-    target_rows(study, estimand)  # a misspelt estimand should not wait for the fits
-    e = expected_treatment(study, treatment_learner, seed)
-    if trim is not None:
-        study = trim_study(study, with_gaps(study, e), trim, SMALLEST_ARM)
-        e = expected_treatment(study, treatment_learner, seed) if study.trimmed else e
-    check_overlap(study, with_gaps(study, e), estimand)
-    scores, weights = (ate_scores if estimand == "ATE" else att_scores)(study, e, learner, seed)
-    value, std_error = mean_of_scores(scores, target_rows(study, estimand))
-    return estimate_of(study, value, std_error, estimand, "aipw", degrees_of_freedom(weights))
+    study = overlapping(study, estimand, trim)
+    predicted = CrossFit(study, learner, treatment_learner, seed)
+    mean1, mean0 = arm_means(predicted, estimand, among=np.ones(study.n))
+    return estimate(study, mean1 - mean0, estimand, "aipw")
 
 
-def ate_scores(
-    study: Study, e: np.ndarray, learner: Learner, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """A noisy but unbiased effect for each row, and the weight that its residual got."""
-    t, y, e = study.t, study.y, calibrated(e, study.t, "ATE")
-    y0, y1 = outcomes_by_arm(study, [0, 1], learner, seed)
-    weights = t / e - (1 - t) / (1 - e)
-    return y1 - y0 + weights * (y - np.where(t == 1, y1, y0)), weights
+def arm_means(predicted: CrossFit, estimand: str, among: np.ndarray) -> tuple[Statistic, Statistic]:
+    """The two halves of the formula, `among` the rows that are marked 1."""
+    t, y = predicted.study.t, predicted.study.y
+    e = calibrated(predicted.treatment, t, estimand)
 
-
-def att_scores(
-    study: Study, e: np.ndarray, learner: Learner, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The same for the ATT. Treated outcomes are seen, so only the untreated need a model."""
-    t, y, e = study.t, study.y, calibrated(e, study.t, "ATT")
-    (y0,) = outcomes_by_arm(study, [0], learner, seed)
-    weights = t - (1 - t) * e / (1 - e)
-    return weights * (y - y0), weights
-
-
-def mean_of_scores(scores: np.ndarray, target: np.ndarray) -> tuple[float, float]:
-    """The scores' total for each row of the target population, and its standard error."""
-    value = scores.sum() / target.sum()
-    return value, np.std(scores - value * target, ddof=1) * np.sqrt(len(scores)) / target.sum()
+    if estimand == "ATE":
+        mu0, mu1 = predicted.outcome_by_arm
+        w1, w0 = among * t / e, among * (1 - t) / (1 - e)
+        mean1 = average(among * mu1 + w1 * (y - mu1), among, weights=w1)
+        mean0 = average(among * mu0 + w0 * (y - mu0), among, weights=w0)
+    else:
+        mu0 = predicted.untreated_outcome
+        w1, w0 = among * t, among * (1 - t) * e / (1 - e)
+        mean1 = average(w1 * y, among=w1, weights=w1)
+        mean0 = average(w1 * mu0 + w0 * (y - mu0), among=w1, weights=w0)
+    return mean1, mean0
 
 
 def calibrated(e: np.ndarray, t: np.ndarray, estimand: str) -> np.ndarray:

@@ -1,13 +1,14 @@
 """The plain contrast between the arms."""
 
-import numpy as np
-
 from causalkit._columns import Frame
-from causalkit._names import Names, as_names
-from causalkit.effects.estimate import Estimate, estimate_of
-from causalkit.effects.study import Label, read_study
+from causalkit._names import Label, Names, as_names
+from causalkit.effects._inference import average, estimate, welch_degrees_of_freedom
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._study import read_study
+from causalkit.effects.estimate import Estimate
 
 
+@with_parameters
 def difference_in_means(
     data: Frame,
     treatment: str,
@@ -17,9 +18,13 @@ def difference_in_means(
     treated: Label = None,
     drop_missing: bool = False,
 ) -> Estimate:
-    """E[Y | T = 1] - E[Y | T = 0], with Welch's (1947) interval.
+    """The mean outcome of the treated less that of the untreated, with Welch's (1947) interval.
 
-    This is the ATE if the treatment was randomised. Otherwise it is the ATT plus selection bias.
+        mean1 = sum(t y) / sum(t)
+        mean0 = sum((1 - t) y) / sum(1 - t)
+
+    Their difference is the ATE if the treatment was randomised. Otherwise it is the ATT plus
+    selection bias. It adjusts for nothing, so `adjust` must be empty.
 
     >>> import polars as pl
     >>> data = pl.DataFrame({"t": [0, 0, 0, 1, 1, 1], "y": [1, 2, 3, 4, 5, 6]})
@@ -29,13 +34,10 @@ def difference_in_means(
     if as_names(adjust):
         raise ValueError("difference_in_means adjusts for nothing; use g_formula, ipw or aipw.")
     study = read_study(data, treatment, outcome, treated=treated, drop_missing=drop_missing)
-    arms = [study.y[study.t == 1], study.y[study.t == 0]]
-    difference = arms[0].mean() - arms[1].mean()
+    t, y = study.t, study.y
 
-    sizes = np.array([len(y) for y in arms])
-    variances = np.array([y.var(ddof=1) for y in arms]) / sizes
-    total = variances.sum()
-    df = 1 / np.sum((variances / total) ** 2 / (sizes - 1)) if total else np.inf
-    return estimate_of(
-        study, difference, np.sqrt(total), "Unadjusted difference", "difference_in_means", df
-    )
+    mean1 = average(t * y, among=t, weights=t)
+    mean0 = average((1 - t) * y, among=1 - t, weights=1 - t)
+
+    df = welch_degrees_of_freedom(mean1, mean0)
+    return estimate(study, mean1 - mean0, "Unadjusted difference", "difference_in_means", df)

@@ -1,16 +1,22 @@
 """The adjustment formula: predict each row's outcome in both arms, and average the difference."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from causalkit._columns import Frame
-from causalkit._names import Names
-from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import Slope, fit_line, fit_slope, robust_error
-from causalkit.effects.positivity import target_rows
-from causalkit.effects.propensity import overlapping
-from causalkit.effects.study import Label, Study, read_study
+from causalkit._encoding import independent_columns
+from causalkit._errors import InputError
+from causalkit._names import Label, Names
+from causalkit.effects._inference import Statistic, average, estimate
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._positivity import overlapping
+from causalkit.effects._regression import combination, least_squares, with_constant
+from causalkit.effects._study import Study, read_study
+from causalkit.effects.estimate import Estimate
 
 
+@with_parameters
 def g_formula(
     data: Frame,
     treatment: str,
@@ -22,10 +28,13 @@ def g_formula(
     treated: Label = None,
     drop_missing: bool = False,
 ) -> Estimate:
-    """The mean of E[Y | T = 1, Z] - E[Y | T = 0, Z], with a linear model in each arm (Robins 1986).
+    """The ATE or ATT from a linear regression in each arm (Robins 1986).
 
-    The mean is over all rows for the "ATE", and over the treated for the "ATT". `trim` leaves out
-    rows with a propensity below it or above one minus it.
+        mu1(x) = E[y | t = 1, x]        a line, fitted to the treated
+        mu0(x) = E[y | t = 0, x]        a line, fitted to the untreated
+
+        ATE = mean of mu1(x) - mean of mu0(x), over all rows
+        ATT = mean of y      - mean of mu0(x), over the treated
 
     >>> import polars as pl
     >>> data = pl.DataFrame({"z": [0] * 10 + [1] * 10, "t": [0] * 5 + [1] * 14 + [0]})
@@ -34,37 +43,50 @@ def g_formula(
     [3.0, 3.571]
     """
     study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
-    study, _ = overlapping(study, estimand, trim)
-    target = target_rows(study, estimand)
+    study = overlapping(study, estimand, trim)
+    t, y = study.t, study.y
 
-    pooled = fit_slope(study.design, study.t, study.y)
-    y0, weights0, error0 = _predict(study, 0, target, pooled)
-    if estimand == "ATT":  # the treated show their Y(1), so it needs no model
-        y1, weights1, error1 = study.y[target], np.full(target.sum(), 1 / target.sum()), 0.0
+    if estimand == "ATE":
+        everyone = np.ones(study.n)
+        mean1 = _mean_of_mu(study, arm=1, among=everyone)
+        mean0 = _mean_of_mu(study, arm=0, among=everyone)
     else:
-        y1, weights1, error1 = _predict(study, 1, target, pooled)
-    effects = y1 - y0
-
-    # Chance enters through each fitted line, and through who is in the sample.
-    std_error = np.sqrt(error1**2 + error0**2 + effects.var(ddof=1) / len(effects))
-    df = degrees_of_freedom(np.concatenate([weights1, weights0]))
-    return estimate_of(study, effects.mean(), std_error, estimand, "g_formula", df)
+        mean1 = average(t * y, among=t, weights=t)
+        mean0 = _mean_of_mu(study, arm=0, among=t)
+    return estimate(study, mean1 - mean0, estimand, "g_formula")
 
 
-def _predict(
-    study: Study, arm: int, target: np.ndarray, pooled: Slope
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The target's outcomes in one arm; each row's weight in their mean, and its standard error."""
-    rows, width = study.t == arm, study.design.shape[1]
-    if rows.sum() <= width:
-        raise ValueError(
-            f"The {'treated' if arm else 'untreated'} arm of {study.treatment!r} has only "
-            f"{rows.sum():,} rows for a line with {width:,} terms; use fewer controls, or ols."
+def _mean_of_mu(study: Study, arm: int, among: np.ndarray) -> Statistic:
+    """Fit a line to one arm, predict every row with it, and average `among` the marked rows."""
+    in_arm = study.t == arm
+    x, offset = _what_the_arm_can_learn(study, in_arm)
+
+    line = least_squares((study.y - offset)[in_arm], x[in_arm])
+    mu = line.predict(with_constant(x)) + offset
+    mean = average(mu * among, among, weights=0)
+
+    # Chance enters twice: through which rows are averaged, and through the fitted line.
+    of_line = combination(line, point=among @ with_constant(x) / among.sum())
+    influence, weights = np.zeros((2, study.n))
+    influence[in_arm], weights[in_arm] = of_line.influence, of_line.weights
+    return replace(mean, influence=mean.influence + influence, weights=weights)
+
+
+def _what_the_arm_can_learn(study: Study, in_arm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The controls that vary within the arm, and an offset for the rest. Usually that is x and 0.
+
+    An arm cannot learn about a rare label that it lacks. Such a column keeps its coefficient from
+    a regression on both arms, which gives those few rows the common effect.
+    """
+    x, size = study.x, in_arm.sum()
+    if size <= x.shape[1] + 1:
+        raise InputError(
+            f"The {'treated' if study.t[in_arm][0] else 'untreated'} arm of {study.treatment!r} "
+            f"has only {size:,} rows for a line with {x.shape[1] + 1:,} terms",
+            "use fewer controls, or ols.",
         )
-    # An arm cannot learn about a rare level that it lacks. Starting from the fit to both arms
-    # gives that level the common effect, and changes nothing else.
-    start = study.y - pooled.residuals + (arm - study.t) * pooled.value
-    line = fit_line(study.design.T.compress(rows, axis=1).T, pooled.residuals[rows])
-    predicted = (start + study.design @ line.coefficients)[target]
-    weights = line.weights(target @ study.design / target.sum())
-    return predicted, weights, robust_error(weights, line.residuals, line.leverage())
+    varies = independent_columns(x[in_arm] - x[in_arm].mean(axis=0))
+    if varies.all():
+        return x, np.zeros(study.n)
+    on_both_arms = least_squares(study.y, np.column_stack([study.t, x])).params[2:]
+    return x[:, varies], x[:, ~varies] @ on_both_arms[~varies]

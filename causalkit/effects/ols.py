@@ -1,13 +1,16 @@
 """Regression of the outcome on the treatment and the controls."""
 
 from causalkit._columns import Frame
-from causalkit._names import Names
-from causalkit.effects.estimate import Estimate, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import fit_slope, robust_error
-from causalkit.effects.propensity import check_not_fixed
-from causalkit.effects.study import Label, read_study
+from causalkit._names import Label, Names
+from causalkit.effects._inference import estimate
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._positivity import check_variation
+from causalkit.effects._regression import slope
+from causalkit.effects._study import read_study
+from causalkit.effects.estimate import Estimate
 
 
+@with_parameters
 def ols(
     data: Frame,
     treatment: str,
@@ -17,9 +20,12 @@ def ols(
     treated: Label = None,
     drop_missing: bool = False,
 ) -> Estimate:
-    """The coefficient b in Y = a + b T + c Z, with HC2 errors (MacKinnon and White 1985).
+    """The coefficient b of the treatment t in a linear regression that also holds the controls x.
 
-    The treatment may be any number. Where effects vary, b is not the ATE: it counts most the rows
+        y = a + b t + c x + noise
+
+    It is statsmodels' `ols("y ~ t + x").fit(cov_type="HC2")`, as the lessons run it by hand. The
+    treatment may be any number. Where effects vary, b is not the ATE: it counts most the rows
     whose treatment is hardest to predict (Angrist 1998).
 
     >>> import polars as pl
@@ -31,8 +37,6 @@ def ols(
     study = read_study(
         data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
     )
-    check_not_fixed(study)
-    slope = fit_slope(study.design, study.t, study.y)
-    std_error = robust_error(slope.weights, slope.residuals, slope.leverage())
-    df = min(degrees_of_freedom(slope.weights), slope.df)
-    return estimate_of(study, slope.value, std_error, "Regression coefficient", "ols", df)
+    b = slope(study.y, study.t, study.x)
+    check_variation(study, b.regressor_left)
+    return estimate(study, b, "Regression coefficient", "ols", b.df)

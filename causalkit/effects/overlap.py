@@ -9,15 +9,17 @@ import polars as pl
 
 from causalkit._columns import Frame
 from causalkit._encoding import expand
-from causalkit._names import Names
-from causalkit.effects.ipw import normalised_weights
-from causalkit.effects.positivity import (
+from causalkit._names import Label, Names
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._positivity import (
     check_estimand,
     share_without_counterparts,
     supported_estimands,
+    trimmed,
 )
-from causalkit.effects.propensity import scores
-from causalkit.effects.study import NO_OUTCOME, Label, Study, read_study
+from causalkit.effects._regression import logit
+from causalkit.effects._study import NO_OUTCOME, Study, read_study
+from causalkit.effects.ipw import normalised_weights
 
 if TYPE_CHECKING:
     from causalkit.pictures import Picture
@@ -68,12 +70,18 @@ class Overlap:
         return "\n".join(lines)
 
     def plot(self, path: str | PathLike[str] | None = None, title: str = "") -> "Picture":
-        """The scores in each arm beside the balance of the controls, saved to `path` if given."""
-        from causalkit.effects.overlap_picture import draw_overlap  # matplotlib is slow to import
+        """The scores in each arm beside the balance of the controls.
 
-        return draw_overlap(self, path, title or self.verdict)
+        It is saved to `path` if one is given. The `title` is by default the verdict.
+        """
+        from causalkit.effects._overlap_picture import draw_overlap  # matplotlib is slow to import
+
+        return draw_overlap(
+            self.treated, self.propensity, self.balance, self.estimand, path, title or self.verdict
+        )
 
 
+@with_parameters
 def overlap(
     data: Frame,
     treatment: str,
@@ -87,7 +95,7 @@ def overlap(
 ) -> Overlap:
     """Propensity scores (Rosenbaum and Rubin 1983), and what weighting by them achieves.
 
-    It shows what `g_formula` and `ipw` go by when they refuse, but does not refuse itself. The
+    It shows what the estimators go by when they refuse, but does not refuse itself. The
     outcome only decides which rows are complete, and may be left out.
 
     >>> data = pl.DataFrame({"z": [0] * 10 + [1] * 10, "t": [0] * 8 + [1] * 10 + [0] * 2})
@@ -103,9 +111,9 @@ def overlap(
         outcome, adjust = None, outcome
     outcome = NO_OUTCOME if outcome is None else outcome
     study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
-    study, logit, e = scores(study, trim)
+    study, e = trimmed(study, trim)
     t = study.t
-    weights = normalised_weights(t, logit, check_estimand(estimand))
+    weights = normalised_weights(t, logit(t, study.x), check_estimand(estimand))
     arms = {"treated": t == 1, "untreated": t == 0}
     return Overlap(
         treatment,
@@ -124,7 +132,7 @@ def _balance(study: Study, weights: np.ndarray) -> pl.DataFrame:
     """Treated minus untreated mean, in units of the arms' unweighted standard deviation."""
     arm = study.t == 1
     rows = []
-    for name in study.encoding.levels:
+    for name in study.controls:
         for feature in expand(study.columns[name]):
             x = feature.of(study.columns[name])
             spread = np.sqrt((x[arm].var(ddof=1) + x[~arm].var(ddof=1)) / 2)

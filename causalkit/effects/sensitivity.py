@@ -11,11 +11,13 @@ from math import copysign, sqrt
 import numpy as np
 
 from causalkit._columns import Frame
-from causalkit._names import Names, as_names, listing, unknown
-from causalkit.effects.estimate import Estimate, critical_value, estimate_of
-from causalkit.effects.linear import fit_slope, partial_out
-from causalkit.effects.propensity import check_not_fixed
-from causalkit.effects.study import Label, Study, read_study
+from causalkit._names import Label, Names, as_names, listing, unknown
+from causalkit.effects._inference import critical_value, estimate
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._positivity import check_variation
+from causalkit.effects._regression import Slope, slope
+from causalkit.effects._study import Study, read_study
+from causalkit.effects.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,22 @@ class Sensitivity:
 def robustness_value(value: float, std_error: float, df: int, alpha: float = 1.0) -> float:
     """The least strength, with both treatment and outcome, that makes a coefficient insignificant.
 
-    At `alpha=1` that means bringing it to zero. `std_error` is the classical one.
+        f = |value / std_error| / sqrt(df)
+        robustness value = 2 / (1 + sqrt(1 + 4 / (f - critical)^2))
+
+    Here `critical` is the f that is just significant at `alpha`.
 
     >>> [round(robustness_value(0.09731582, 0.02325654, 783, alpha), 5) for alpha in (1, 0.05)]
     [0.13878, 0.07626]
+
+    Parameters
+    ----------
+    value, std_error
+        A regression coefficient and its classical standard error.
+    df
+        The regression's residual degrees of freedom: its rows less its coefficients.
+    alpha
+        The level of significance. At 1, the coefficient has to be brought to zero.
     """
     if not (std_error > 0 and df >= 2 and 0 < alpha <= 1):
         raise ValueError(
@@ -89,6 +103,7 @@ def robustness_value(value: float, std_error: float, df: int, alpha: float = 1.0
     return 2 / (1 + sqrt(1 + 4 / (f - critical) ** 2))
 
 
+@with_parameters
 def sensitivity(
     data: Frame,
     treatment: str,
@@ -103,8 +118,11 @@ def sensitivity(
 ) -> Sensitivity:
     """The robustness value of the `ols` coefficient, and how a known control compares with it.
 
-    `benchmark` names one control, or several to take together. Each bound supposes a hidden
-    confounder some multiple as strong, which works against the finding.
+        bias = std_error sqrt(df r2_outcome r2_treatment / (1 - r2_treatment))
+
+    Here r2_treatment and r2_outcome are the shares of variance, of what the regression leaves,
+    that a hidden confounder would explain. Each bound supposes one that is some multiple as strong
+    as the benchmark, and works against the finding.
 
     >>> from causalkit.data import load_nhefs
     >>> result = sensitivity(load_nhefs(), "qsmk", "wt82_71", ["age", "sex"], benchmark="age")
@@ -114,42 +132,42 @@ def sensitivity(
     study = read_study(
         data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
     )
-    check_not_fixed(study)
-    slope = fit_slope(study.design, study.t, study.y)
-    if slope.residuals.std() < 1e-10 * study.y.std():
+    b = slope(study.y, study.t, study.x)
+    check_variation(study, b.regressor_left)
+    if b.fit.resid.std() < 1e-10 * study.y.std():
         raise ValueError(
             f"The regression fits {outcome!r} exactly, which leaves nothing for a confounder to "
             "explain; check for a control that is computed from the outcome."
         )
-    value, std_error, df = slope.value, slope.classical_error(), slope.df
-    fit = estimate_of(study, value, std_error, "Regression coefficient", "ols, classical SE", df)
+    df = int(b.fit.df_resid)
+    fit = estimate(study, b.classical, "Regression coefficient", "ols, classical SE", df)
+    value, std_error = fit.value, fit.std_error
 
     to_zero, to_insignificant = (robustness_value(value, std_error, df, a) for a in (1, alpha))
     names = tuple(sorted(as_names(benchmark), key=str))
     bounds = []
     if names:
-        strengths = _strengths(study, names, slope.residuals)
+        strengths = _strengths(study, names, b)
         bounds = [_bound(fit, df, alpha, k, *strengths) for k in _check_multiples(multiples)]
     partial_r2 = value**2 / (value**2 + df * std_error**2)
     possible = tuple(bound for bound in bounds if bound)
     return Sensitivity(fit, partial_r2, to_zero, to_insignificant, alpha, names, possible)
 
 
-def _strengths(study: Study, names: tuple[str, ...], residuals: np.ndarray) -> tuple[float, float]:
+def _strengths(study: Study, names: tuple[str, ...], b: Slope) -> tuple[float, float]:
     """The benchmark's partial R squared with the treatment, and with the outcome."""
     for name in names:
-        if name not in study.encoding.levels:
-            raise unknown("control", name, study.encoding.levels)
-    without = study.without(names).design
-    if without.shape == study.design.shape:
+        if name not in study.controls:
+            raise unknown("control", name, study.controls)
+    without = study.without(names).x
+    if without.shape == study.x.shape:
         raise ValueError(
             f"The benchmark {listing(names)} adds nothing to the other controls; choose another, "
             "or name it together with those that repeat it."
         )
-    r2_treatment = (
-        1 - partial_out(study.design, study.t).var() / partial_out(without, study.t).var()
-    )
-    r2_outcome = 1 - residuals.var() / fit_slope(without, study.t, study.y).residuals.var()
+    short = slope(study.y, study.t, without)
+    r2_treatment = 1 - b.regressor_left.var() / short.regressor_left.var()
+    r2_outcome = 1 - b.fit.ssr / short.fit.ssr
     return max(float(r2_treatment), 0.0), max(float(r2_outcome), 0.0)
 
 

@@ -6,11 +6,14 @@ from math import inf
 import numpy as np
 
 from causalkit._columns import Frame
-from causalkit._encoding import expand
-from causalkit._names import Names, as_names
-from causalkit.effects.estimate import Estimate, critical_value, degrees_of_freedom, estimate_of
-from causalkit.effects.linear import fit_slope, partial_out
-from causalkit.effects.study import Label, Study, has_two_values, read_study
+from causalkit._encoding import expand, independent_columns
+from causalkit._errors import InputError
+from causalkit._names import Label, Names, as_names
+from causalkit.effects._inference import Statistic, covariance, critical_value, estimate
+from causalkit.effects._parameters import with_parameters
+from causalkit.effects._regression import slope
+from causalkit.effects._study import Study, has_two_values, read_study
+from causalkit.effects.estimate import Estimate
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -26,6 +29,7 @@ class IVEstimate(Estimate):
         return f"{super().__repr__()}; Anderson-Rubin interval, {strength}"
 
 
+@with_parameters
 def two_stage_least_squares(
     data: Frame,
     treatment: str,
@@ -37,6 +41,10 @@ def two_stage_least_squares(
     drop_missing: bool = False,
 ) -> IVEstimate:
     """The instrument's effect on the outcome over its effect on the treatment, given the controls.
+
+        t = first_stage  z + c x + noise        z is the instrument
+        y = reduced_form z + d x + noise
+        effect = reduced_form / first_stage
 
     With a binary instrument and treatment and no controls, this is the average effect among
     compliers, the LATE (Imbens and Angrist 1994). The interval stays valid when the instrument is
@@ -62,54 +70,56 @@ def two_stage_least_squares(
     )
     z = _instrument(study, name)
 
-    first_stage = fit_slope(study.design, z, study.t)
-    reduced_form = fit_slope(study.design, z, study.y)
-    value = reduced_form.value / first_stage.value
-
-    # The HC2 covariance of the two slopes gives the standard error, the interval and the F.
-    weights = first_stage.weights / np.sqrt(np.maximum(1 - first_stage.leverage(), 1e-8))
-    on_y, on_t = reduced_form.residuals * weights, first_stage.residuals * weights
-    std_error = np.linalg.norm(on_y - value * on_t) / abs(first_stage.value)
-    cov = np.array([[on_y @ on_y, on_y @ on_t], [on_y @ on_t, on_t @ on_t]])
-    df = min(degrees_of_freedom(first_stage.weights), first_stage.df)
-    low, high = _anderson_rubin([reduced_form.value, first_stage.value], cov, critical_value(df))
+    first_stage = slope(study.t, z, study.x)
+    reduced_form = slope(study.y, z, study.x)
+    if abs(first_stage.value) < 1e-10 * study.t.std():
+        raise ValueError(
+            f"The instrument {name!r} does not move {treatment!r} at all; choose another."
+        )
+    effect = reduced_form / first_stage
 
     is_late = study.binary and has_two_values(z) and not study.x.size
     estimand = "LATE" if is_late else "IV coefficient"
-    wald = estimate_of(study, value, std_error, estimand, "two_stage_least_squares", df)
+    usual = estimate(study, effect, estimand, "two_stage_least_squares", first_stage.df)
+    low, high = _anderson_rubin(reduced_form, first_stage, critical_value(first_stage.df))
     return IVEstimate(
-        **vars(replace(wald, ci_low=low, ci_high=high)),
-        first_stage_f=_f_statistic(first_stage.value, first_stage.classical_error() ** 2),
-        robust_first_stage_f=_f_statistic(first_stage.value, cov[1, 1]),
+        **vars(replace(usual, ci_low=low, ci_high=high)),
+        first_stage_f=_f_statistic(first_stage.classical),
+        robust_first_stage_f=_f_statistic(first_stage),
     )
 
 
-def _anderson_rubin(slopes: list[float], cov: np.ndarray, critical: float) -> tuple[float, float]:
-    """The span of the effects b for which the instrument has no significant slope on Y - b T.
+def _anderson_rubin(on_y: Statistic, on_t: Statistic, critical: float) -> tuple[float, float]:
+    """The span of the effects b for which the instrument has no significant slope on y - b t.
 
-    Squared, that slope and its standard error are both quadratic in b.
+    That slope is on_y - b on_t. Its square and its variance are both quadratic in b, so the ends
+    of the span solve  tt b^2 - 2 yt b + yy = 0.
     """
-    (yy, yt), (_, tt) = np.outer(slopes, slopes) - critical**2 * cov
+    yy, yt, tt = (
+        u.value * v.value - critical**2 * covariance(u, v)
+        for u, v in [(on_y, on_y), (on_y, on_t), (on_t, on_t)]
+    )
     if tt <= 0:  # the first stage is not significant, so no large effect can be ruled out
         return -inf, inf
-    reach = np.sqrt(max(yt**2 - yy * tt, 0))
-    return float((yt - reach) / tt), float((yt + reach) / tt)
+    reach = max(yt**2 - yy * tt, 0) ** 0.5
+    return (yt - reach) / tt, (yt + reach) / tt
 
 
-def _f_statistic(slope: float, variance: float) -> float:
-    return float(slope**2 / variance) if variance > 1e-20 * slope**2 else inf
+def _f_statistic(first_stage: Statistic) -> float:
+    square, variance = first_stage.value**2, covariance(first_stage, first_stage)
+    return square / variance if variance > 1e-20 * square else inf
 
 
 def _one_name(instrument: str) -> str:
     names = as_names(instrument)
     if len(names) != 1 or not isinstance(names[0], str | int):
-        raise ValueError(f"instrument={instrument!r} is not one column name; pick one instrument.")
+        raise InputError(f"{instrument!r} is not one column name", "pick one instrument.")
     return names[0]
 
 
 def _instrument(study: Study, name: str) -> np.ndarray:
-    """The instrument as numbers, once it is clear that it moves the treatment at all."""
-    if name in (study.treatment, study.outcome, *study.encoding.levels):
+    """The instrument as numbers, once it is clear that it varies by itself."""
+    if name in (study.treatment, study.outcome, *study.controls):
         raise ValueError(
             f"The instrument {name!r} is also the treatment, the outcome or a control; give each "
             "column one role."
@@ -121,14 +131,9 @@ def _instrument(study: Study, name: str) -> np.ndarray:
             "two groups."
         )
     z = features[0].of(study.columns[name]) if features else np.zeros(study.n)
-    own = partial_out(study.design, z)
-    if own.std() < 1e-6:
+    if not independent_columns(np.column_stack([study.x, z])).all():
         raise ValueError(
             f"The instrument {name!r} is constant, or fixed by the controls; choose one that "
             "varies by itself."
-        )
-    if abs(own @ (study.t - study.t.mean())) < 1e-10 * study.n * own.std() * study.t.std():
-        raise ValueError(
-            f"The instrument {name!r} does not move {study.treatment!r} at all; choose another."
         )
     return z

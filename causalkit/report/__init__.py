@@ -9,7 +9,7 @@ from inspect import signature
 from typing import Any
 
 from causalkit._graphs.wording import series, why_no_effect
-from causalkit._names import Names, unknown
+from causalkit._names import Label, Names, unknown
 from causalkit.report.document import MOST_ROWS, Report, Section, every
 from causalkit.report.identification import identification
 from causalkit.report.question import Dag, Question, read_question
@@ -30,8 +30,8 @@ def analyze(
     estimand: str | None = None,
     method: str | None = None,
     trim: float | None = None,
-    treated: str | float | bool | None = None,
-    event: str | float | bool | None = None,
+    treated: Label = None,
+    event: Label = None,
     drop_missing: bool = False,
     categories: Names = (),
     on_step: Callable[[str], object] | None = None,
@@ -39,18 +39,41 @@ def analyze(
 ) -> Report:
     """Whether the effect is identified and, given data, how large it is and how far to trust it.
 
-    `dag` is a graph, dagitty's text or a file of it; roles marked there stand in for `treatment`
-    and `outcome`. `data` is a polars or pandas frame, or a file, for which `reading` goes to
-    `read_table`. The set is `optimal_adjustment_set`'s unless you name one with `adjust`. The
-    method is `aipw` for the ATE, or `double_ml` for a dose. If the outcome is one of two labels,
-    the effect is on the chance of the label `event`. With 100,000 rows or more, `on_step` is
-    called with the name of each step as it starts.
-
     >>> report = analyze("habit -> email -> orders <- habit", treatment="email", outcome="orders")
     >>> report.headline[0]
     'The effect is identified by adjusting for habit.'
     >>> report.to_dict()["backdoor_paths"]
     ['email <- habit -> orders']
+
+    Parameters
+    ----------
+    dag
+        A graph, dagitty's text for one, or a file of that text.
+    data
+        A polars or pandas frame, or a file. Without it the report is about the graph alone.
+    treatment, outcome
+        The question. They may be left out if the graph marks an exposure and an outcome.
+    adjust
+        A valid set of your own, in place of `optimal_adjustment_set`'s.
+    estimand
+        "ATE" (the default) or "ATT".
+    method
+        "aipw", "g_formula", "ipw", "double_ml" or "ols". The default is `aipw` for two arms and
+        `double_ml` for a dose.
+    trim
+        Estimate only where each arm has at least this chance, such as 0.05.
+    treated
+        The label of the treated arm, unless the column is 0/1 or boolean.
+    event
+        For an outcome of two labels, the one whose chance is estimated.
+    drop_missing
+        Whether to leave out rows with a missing value. Otherwise they are an error.
+    categories
+        Columns whose numbers are codes for labels.
+    on_step
+        With 100,000 rows or more, it is called with the name of each step as that starts.
+    reading
+        How to read the data: the options of `causalkit.data.read_table`.
     """
     for option in reading:
         if option not in READING:
@@ -82,19 +105,22 @@ def analyze(
             assumptions.assumptions(plan),
         ]
     announce("Testing the graph's claims")
-    return _report(q, [graph, claims(q, table, drop_missing), *rest], words)
+    return _report(q, [graph, claims(q, table, drop_missing), *rest], words, estimand or "ATE")
 
 
-def _report(q: Question, sections: list[Section], answer: str | None = None) -> Report:
+def _report(
+    q: Question, sections: list[Section], answer: str | None = None, estimand: str = "ATE"
+) -> Report:
     facts = {key: value for section in sections for key, value in section.facts.items()}
     rejected = facts.get("dag_rejected", False)
     headline = [_verdict(q, facts)] if answer is None else [answer, _basis(q, facts)]
-    thin = _lacks_overlap(facts)
+    # An average is refused where it lacks overlap, but a slope is not.
+    thin = estimand not in facts.get("overlap", {}).get("supported", [estimand])
     if thin:
         headline.insert(
             1,
-            "Overlap is thin: a logit model finds too few like units for this estimand, so the "
-            "estimate leans on its model of the outcome; see section 3.",
+            "Overlap is thin: there are too few like units for the ATE, so the estimate leans on "
+            "the rows where the arms do overlap; see section 3.",
         )
     if no_effect := why_no_effect(q.g, q.treatment, q.outcome):
         doubt = " So an estimate far from zero counts against the graph." if answer else ""
@@ -108,14 +134,6 @@ def _report(q: Question, sections: list[Section], answer: str | None = None) -> 
         )
     title = f"The effect of {q.treatment} on {q.outcome}"
     return Report(title, headline, q.adjust is None or rejected or thin, sections)
-
-
-def _lacks_overlap(facts: dict[str, Any]) -> bool:
-    """aipw goes by its own flexible model of who is treated, and ols by none, so both may pass."""
-    if "supported" not in facts.get("overlap", {}):
-        return False
-    wanted = "ATT" if facts["estimate"]["estimand"].startswith("ATT") else "ATE"
-    return wanted not in facts["overlap"]["supported"]
 
 
 def _verdict(q: Question, facts: dict[str, Any]) -> str:

@@ -1,14 +1,15 @@
 """The estimate in words, for the reader who stops at the headline."""
 
+from causalkit._names import Label
 from causalkit.effects import Estimate
-from causalkit.effects.study import Label, is_binary
-from causalkit.report.estimation import Plan, interval
+from causalkit.effects._study import is_binary
+from causalkit.report.estimation import AVERAGES, Plan, interval
 
 MEANINGS = {
     "ATE": "the average effect over everyone in the data",
     "ATT": "the average effect over those who were treated",
-    "Variance": "an average that counts most the rows whose treatment is hardest to predict",
-    "Regression": "a weighted average of effects at best, and only if the straight lines are right",
+    "double_ml": "an average that counts most the rows whose treatment is hardest to predict",
+    "ols": "a weighted average of effects at best, and only if the straight lines are right",
 }
 
 
@@ -20,7 +21,7 @@ def answer(plan: Plan, main: Estimate, event: Label) -> str:
     unsure = " The data are also consistent with no effect." * (main.ci_low <= 0 <= main.ci_high)
     return (
         f"{_change(plan)} changes {what} by an estimated {main.rounded(main.value)}{points} "
-        f"({main.estimand}; 95% interval {interval(main, main)}). That is {_meaning(main)}.{unsure}"
+        f"({main.estimand}; 95% interval {interval(main, main)}). That is {_meaning(plan, main)}.{unsure}"
     )
 
 
@@ -36,9 +37,9 @@ def _change(plan: Plan) -> str:
     return f"Treatment ({study.treatment} = {treated}, rather than {untreated})"
 
 
-def _meaning(main: Estimate) -> str:
-    words = next(text for word, text in MEANINGS.items() if main.estimand.startswith(word))
-    return words + (", among the rows that trimming kept" if "trimmed" in main.estimand else "")
+def _meaning(plan: Plan, main: Estimate) -> str:
+    words = MEANINGS[plan.target["estimand"] if plan.method in AVERAGES else plan.method]
+    return words + (", among the rows that trimming kept" if main.n < plan.study.n else "")
 
 
 def _points(chance: float) -> str:

@@ -7,7 +7,8 @@ from dataclasses import asdict
 import numpy as np
 
 from causalkit.effects import Sensitivity, sensitivity
-from causalkit.effects.study import Study
+from causalkit.effects._regression import least_squares
+from causalkit.effects._study import Study
 from causalkit.report.document import Block, Bullets, Section, Table
 from causalkit.report.estimation import AVERAGES, Plan
 
@@ -41,8 +42,7 @@ def _sensitivity(plan: Plan) -> Sensitivity:
 
 def _strongest(study: Study) -> str | None:
     """The control with most bearing on both treatment and outcome, as a yardstick."""
-    x = study.x
-    slopes = np.linalg.solve(x.T @ x, np.column_stack([x.T @ study.t, x.T @ study.y]))
+    slopes = least_squares(np.column_stack([study.t, study.y]), study.x).params[1:]
     bearing: Counter[str] = Counter()
     for feature, (on_treatment, on_outcome) in zip(study.encoding.features, slopes, strict=True):
         bearing[feature.name] += abs(on_treatment * on_outcome)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from causalkit.effects import Overlap, overlap
-from causalkit.effects.linear import partial_out
-from causalkit.effects.study import Study
+from causalkit.effects._regression import least_squares
+from causalkit.effects._study import Study
 from causalkit.report.document import MOST_ROWS, Block, Image, Section, Table, left_out
 from causalkit.report.estimation import Plan
 
@@ -30,7 +30,7 @@ def balance(plan: Plan) -> Section:
 def _arms(found: Overlap) -> Iterator[Block]:
     shares = found.without_counterparts
     yield (
-        f"{found.verdict}, going by a logit model of who is treated: {shares['ATE']:.1%} of all "
+        f"{found.verdict}, going by a model of who is treated: {shares['ATE']:.1%} of all "
         f"rows and {shares['ATT']:.1%} of the treated have next to no match in the other arm."
     )
     rows = []
@@ -44,8 +44,10 @@ def _arms(found: Overlap) -> Iterator[Block]:
 def _controls(found: Overlap) -> Iterator[Block]:
     if found.balance.is_empty():
         return
-    gaps = sorted(found.balance.rows(), key=lambda row: -round(max(abs(row[1]), abs(row[2])), 9))
-    name, _, after = max(gaps, key=lambda row: abs(row[2]))
+    differences = sorted(
+        found.balance.rows(), key=lambda row: -round(max(abs(row[1]), abs(row[2])), 9)
+    )
+    name, _, after = max(differences, key=lambda row: abs(row[2]))
     verdict = f"Weighting brings every control within {BALANCED}, the usual rule of thumb."
     if abs(after) > BALANCED:
         verdict = (
@@ -54,13 +56,15 @@ def _controls(found: Overlap) -> Iterator[Block]:
         )
     yield Image(found.plot)
     yield f"Below is treated minus untreated, in standard deviations. {verdict}"
-    rows = [(name, f"{before:z.3f}", f"{after:z.3f}") for name, before, after in gaps[:MOST_ROWS]]
+    rows = [
+        (name, f"{before:z.3f}", f"{after:z.3f}") for name, before, after in differences[:MOST_ROWS]
+    ]
     yield Table(("Control", "As observed", "After weighting"), rows, numeric=(1, 2))
-    yield from left_out(len(gaps))
+    yield from left_out(len(differences))
 
 
 def _dose(study: Study) -> Section:
-    left = float(partial_out(study.design, study.t).var() / study.t.var())
+    left = float(1 - least_squares(study.t, study.x).rsquared)
     links = study.x.T @ (study.t - study.t.mean()) / (study.n * study.t.std())
     labels = [feature.label for feature in study.encoding.features]
     blocks: list[Block] = [

@@ -9,6 +9,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
+from causalkit._errors import InputError, Option
 from causalkit.report import analyze
 
 PROGRAM = "python -m causalkit"
@@ -42,7 +43,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "header_row": {"type": int, "metavar": "N", "help": "the row of names, counting from 1"},
     },
 }
-KEYWORDS = "|".join(keyword for group in OPTIONS.values() for keyword in group)
+SWITCHES = ["drop_missing"]  # flags that take no value
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,7 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         print(arguments.pop("run")(**arguments))
     except ValueError as error:
-        print(f"Error: {with_flags(str(error))}", file=sys.stderr)
+        message = error.spelled(as_flag) if isinstance(error, InputError) else error
+        print(f"Error: {message}", file=sys.stderr)
         return 2
     except OSError as error:
         print(
@@ -64,21 +66,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def with_flags(message: str) -> str:
-    """A message from the library, naming flags where it names keyword arguments.
+def as_flag(option: Option) -> str:
+    """An option that an error names, as it is typed on the command line.
 
-    >>> with_flags("Pass drop_missing=True, sheet='May 2024' or estimand='ATT'.")
-    'Pass --drop-missing, --sheet "May 2024" or --estimand ATT.'
+    >>> print(as_flag(Option("drop_missing", True)), as_flag(Option("sheet", "May 2024")))
+    --drop-missing --sheet "May 2024"
     """
-
-    def flag(match: re.Match[str]) -> str:
-        value = match["text"] or match["number"]
-        if value is None:
-            return _flag(match["keyword"])
-        return _flag(match["keyword"]) + ("=" if value.startswith("-") else " ") + _quoted(value)
-
-    value = r"""True|(?P<quote>['"])(?P<text>.+?)(?P=quote)|(?P<number>-?\d+(?:\.\d+)?)"""
-    return re.sub(rf"(?<![\w'\"])(?P<keyword>{KEYWORDS})=(?:{value})?", flag, message)
+    flag = _flag(option.keyword)
+    if option.value is None or option.keyword in SWITCHES:
+        return flag
+    values = option.value if isinstance(option.value, list | tuple) else [option.value]
+    words = [_quoted(str(value)) for value in values]
+    if any(word.startswith("-") for word in words):  # or it would pass for another flag
+        return " ".join(f"{flag}={word}" for word in words)
+    return " ".join([flag, *words])
 
 
 def _flag(keyword: str) -> str:

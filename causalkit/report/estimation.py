@@ -8,11 +8,12 @@ import polars as pl
 
 from causalkit import effects
 from causalkit._columns import complete_rows
-from causalkit._names import unknown
+from causalkit._errors import InputError, Option
+from causalkit._names import Label, unknown
 from causalkit.effects import Estimate
-from causalkit.effects.crossfit import SMALLEST_ARM
-from causalkit.effects.positivity import check_estimand
-from causalkit.effects.study import Label, Study, read_study
+from causalkit.effects._crossfit import SMALLEST_ARM
+from causalkit.effects._positivity import check_estimand
+from causalkit.effects._study import Study, read_study
 from causalkit.report.document import Block, Section, Table, every
 from causalkit.report.question import Question
 
@@ -64,14 +65,21 @@ def make_plan(
     method = method or ("aipw" if study.binary else "double_ml")
     if method not in AVERAGES and (estimand or trim is not None):
         why = f"the method is {method}" if study.binary else f"{q.treatment!r} has no two arms"
-        raise ValueError(
-            f"There is no ATE or ATT to choose, since {why}; leave out estimand= and trim=."
+        raise InputError(
+            f"There is no ATE or ATT to choose, since {why}",
+            "leave out ",
+            Option("estimand"),
+            " and ",
+            Option("trim"),
+            ".",
         )
     smaller_arm = min(study.t.sum(), study.n - study.t.sum())
     if method == "aipw" and study.binary and smaller_arm < SMALLEST_ARM:
-        raise ValueError(
-            f"An arm of {q.treatment!r} has {smaller_arm:.0f} rows, and aipw needs "
-            f"{SMALLEST_ARM}; collect more, or pass method='g_formula' for linear models."
+        raise InputError(
+            f"An arm of {q.treatment!r} has {smaller_arm:.0f} rows, and aipw needs {SMALLEST_ARM}",
+            "collect more, or pass ",
+            Option("method", "g_formula"),
+            " for linear models.",
         )
     target = {"estimand": check_estimand(estimand or "ATE"), "trim": trim}
     return Plan(q, table, study, method, options, target)
@@ -83,8 +91,8 @@ def estimation(plan: Plan, main: Estimate) -> Section:
     for method in family:
         try:
             others += [] if method == plan.method else [plan.run(method)]
-        except ValueError as refusal:  # the main estimate stands without a second opinion
-            refusals.append(f"{method} gave no estimate. {str(refusal).split(';')[0]}.")
+        except InputError as refusal:  # the main estimate stands without a second opinion
+            refusals.append(f"{method} gave no estimate. {refusal.cause}.")
     naive = _naive(plan)
     names = [f"{METHODS[e.method]} ({e.method})" for e in (main, *others)]
     rows = [

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from causalkit._errors import InputError, Option
 from causalkit._graphs.checks import check_dag
 from causalkit._graphs.dagitty_tokens import error_at, tokens
 from causalkit._names import Names, as_names
@@ -51,8 +52,11 @@ def read_question(
     if not (verdict := explain_adjustment(g, treatment, outcome, own)):
         raise ValueError(verdict.text)
     if latent := [node for node in own if g.nodes[node].get("latent")]:
-        raise ValueError(
-            f"{latent[0]!r} is latent; take it out of adjust=, or mark it as observed."
+        raise InputError(
+            f"{latent[0]!r} is latent",
+            "take it out of ",
+            Option("adjust"),
+            ", or mark it as observed.",
         )
     return Question(g, treatment, outcome, sorted(own), True)
 
@@ -103,5 +107,10 @@ def _parse(text: str) -> nx.DiGraph:
 def _role(g: nx.DiGraph, named: str | None, role: str, mark: str) -> str:
     node = g.graph.get(role) if named is None else named
     if node is None:
-        raise ValueError(f"Name the {role} with {role}=, or mark one node [{mark}] in the graph.")
+        raise InputError(
+            f"The {role} is not known",
+            "name it with ",
+            Option(role),
+            f", or mark one node [{mark}] in the graph.",
+        )
     return node

@@ -1,4 +1,4 @@
-"""The estimators do their own algebra, for speed. These tests hold it to statsmodels and SciPy."""
+"""The estimators against the same answers worked out by hand, in statsmodels and SciPy."""
 
 import numpy as np
 import polars as pl
@@ -43,6 +43,12 @@ def test_g_formula_is_a_line_in_each_arm(data, estimand):
     point = smf.ols(f"y ~ {TERMS}", target).exog.mean(axis=0)
     lines = [untreated, treated] if estimand == "ATE" else [untreated]
     variance = sum(point @ line.cov_params() @ point for line in lines) + each.var() / len(each)
+    if estimand == "ATE":  # each row is both in a line's fit and in the average
+        for sign, line in [(-1, untreated), (1, treated)]:
+            noise = line.resid / np.sqrt(1 - line.get_influence().hat_matrix_diag)
+            in_line = line.model.exog @ line.normalized_cov_params.to_numpy() @ point * noise
+            in_mean = (each - each.mean())[in_line.index] / np.sqrt(len(each) * (len(each) - 1))
+            variance += 2 * sign * in_line @ in_mean
     result = effects.g_formula(data, "t", "y", CONTROLS, estimand=estimand)
     assert (result.value, result.std_error) == approx((each.mean(), np.sqrt(variance)))
 

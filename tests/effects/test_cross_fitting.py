@@ -16,14 +16,14 @@ from sklearn.svm import LinearSVC
 
 from causalkit import _progress as progress
 from causalkit import effects
-from causalkit.effects import crossfit
-from causalkit.effects.study import read_study
+from causalkit.effects import _crossfit as crossfit
+from causalkit.effects._study import read_study
 from tests.effects.helpers import CATE, CONTROLS, CROSS_FITTED, numbers, sample
 
 
 def test_no_row_is_predicted_by_a_model_that_saw_it():
     study = read_study(sample(), "t", "y", CONTROLS)
-    by_heart = crossfit.expected_outcome(study, KNeighborsRegressor(1), seed=0)
+    by_heart = crossfit.CrossFit(study, KNeighborsRegressor(1), None, seed=0).outcome
     assert not np.isclose(by_heart, study.y).any()
 
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from causalkit.effects import aipw, double_ml, dr_learner, g_formula, ipw, ols, r_learner, t_learner
-from causalkit.effects.crossfit import assign_folds
+from causalkit.effects._crossfit import assign_folds
 from tests.effects.helpers import (
     ADJUSTING,
     CONTROLS,
@@ -120,12 +120,25 @@ def test_a_rare_and_unusual_level_that_only_one_arm_has(arm):
 
 
 @pytest.mark.parametrize("method", [dr_learner, r_learner])
-def test_no_effect_is_found_to_be_none_but_effects_that_cancel_are_kept(method):
-    samples = [assigned_by(lambda a, b: 0.5, seed=seed) for seed in range(5)]
-    none = [method(data.with_columns(y=pl.col("y") - 2 * t), "t", "y", "a") for data in samples]
-    standard_error = 2 / np.sqrt(1000)
-    assert np.mean([abs(model.effects).mean() for model in none]) < standard_error / 2
-    mixed = samples[0].with_columns(y=pl.col("y") + t * (pl.col("b") - 2))
+def test_a_faint_effect_is_not_shrunk_towards_zero(method):
+    samples = [assigned_by(lambda a, b: 0.5, n=600, seed=seed) for seed in range(12)]
+    faint = [data.with_columns(y=pl.col("y") - 1.8 * t) for data in samples]
+    means = [method(data, "t", "y", "a").effects.mean() for data in faint]
+    unbiased = [ols(data, "t", "y", "a").value for data in faint]
+    assert means == approx(unbiased, abs=0.03)  # a third of their standard error
+
+
+@pytest.mark.parametrize("method", [dr_learner, r_learner])
+def test_effects_that_cancel_are_kept(method):
+    mixed = assigned_by(lambda a, b: 0.5).with_columns(y=pl.col("y") + t * (pl.col("b") - 2))
     assert np.polyfit(mixed["b"], method(mixed, "t", "y", ["a", "b"]).effects, 1) == approx(
         [1, 0], abs=0.2
     )
+
+
+def test_a_frame_that_is_sorted_after_the_fit_keeps_its_groups():
+    frame = sample(n=600).with_columns(y=pl.col("y") + 2 * t * pl.col("offer")).to_pandas()
+    before = t_learner(frame, "t", "y", CONTROLS).average_by("offer")
+    model = t_learner(frame, "t", "y", CONTROLS)
+    frame.sort_values("a", inplace=True)
+    assert model.average_by("offer") == before

@@ -1,5 +1,6 @@
 """The rules for input, which all estimators share."""
 
+import inspect
 import pickle
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pytest import approx
 
 from causalkit import effects
 from causalkit.effects import Estimate, difference_in_means, g_formula, ipw, ols
-from causalkit.effects.study import read_study
+from causalkit.effects._study import read_study
 from tests.effects.helpers import ADJUSTING, CONTROLS, NEED_OVERLAP, SIMPLE, numbers, sample
 
 DATA = sample()
@@ -182,7 +183,7 @@ def test_an_estimate_prints_the_digits_that_matter(value, std_error, shown):
 
 
 def test_a_refusal_survives_being_sent_between_processes():
-    error = pickle.loads(pickle.dumps(effects.OverlapError("No.", ("ATT",))))
+    error = pickle.loads(pickle.dumps(effects.OverlapError("No", supported=("ATT",))))
     assert (str(error), error.supported) == ("No.", ("ATT",))
 
 
@@ -193,3 +194,11 @@ def test_importing_loads_nothing_heavy():
     )
     heavy = {"matplotlib", "pandas", "scipy", "sklearn", "statsmodels"}
     assert heavy.isdisjoint(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("name", [name for name in effects.__all__ if name.islower()])
+def test_help_explains_every_parameter(name):
+    function = getattr(effects, name)
+    section = inspect.getdoc(function).partition("Parameters\n----------\n")[2]
+    heads = [line for line in section.splitlines() if not line.startswith(" ")]
+    assert ", ".join(heads).split(", ") == list(inspect.signature(function).parameters)

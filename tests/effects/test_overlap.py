@@ -15,7 +15,7 @@ from causalkit.effects import (
     ols,
     overlap,
 )
-from causalkit.effects.positivity import supported_estimands
+from causalkit.effects._positivity import supported_estimands
 from tests.effects.helpers import ADJUSTING, CATE, CONTROLS, assigned_by, numbers, sample
 
 BOTH = ["a", "b"]
@@ -195,3 +195,41 @@ def test_a_sharp_rule_is_found_however_the_two_arms_are_numbered():
     data = assigned_by(lambda a, b: abs(a) > 1).with_columns(t=pl.col("t") + 1)
     with pytest.raises(OverlapError, match="all but fixed"):
         double_ml(data, "t", "y", "a", treatment_learner=LinearRegression())
+
+
+LEVEL_OFF = {
+    "a steep slope": lambda a, b: logistic(4 * a).clip(0.05, 0.95),
+    "a step on a sum": lambda a, b: np.where(a + b > 0, 0.9, 0.1),
+}
+
+
+@pytest.mark.parametrize("rule", LEVEL_OFF)
+def test_chances_that_level_off_are_not_taken_for_certainties(rule):
+    for seed in range(3):
+        data = assigned_by(LEVEL_OFF[rule], 3000, seed)
+        assert overlap(data, "t", "y", BOTH).supported == ("ATE", "ATT")
+
+
+def test_a_small_trial_with_many_controls_is_not_refused():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        controls = pl.DataFrame(rng.normal(size=(100, 30)))
+        data = controls.with_columns(t=rng.integers(2, size=100), y=rng.normal(size=100))
+        assert overlap(data, "t", "y", controls.columns).supported == ("ATE", "ATT")
+
+
+def test_trimming_leaves_every_estimator_the_same_rows():
+    data = assigned_by(lambda a, b: logistic(2 * a + 0.3 * b**2))
+    rows = {method(data, "t", "y", BOTH, trim=0.1).n for method in (g_formula, ipw, aipw)}
+    rows |= {len(method(data, "t", "y", BOTH, trim=0.1).rows) for method in CATE}
+    assert len(rows) == 1 and rows.pop() < 800
+
+
+@pytest.mark.parametrize("way_out", [{"estimand": "ATT"}, {"trim": 0.05}], ids=str)
+@pytest.mark.parametrize("method", CATE)
+def test_the_ways_out_that_a_cate_model_offers_work(method, way_out):
+    data = assigned_by(lambda a, b: np.where(a > 0.85, 0, 0.5), n=2000)
+    with pytest.raises(OverlapError, match=r"estimand='ATT'.*trim=0.05"):
+        method(data, "t", "y", BOTH)
+    model = method(data, "t", "y", BOTH, **way_out)
+    assert model.predict(data.filter(t=1)).mean() == approx(2, abs=0.15)

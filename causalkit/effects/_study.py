@@ -1,26 +1,27 @@
 """From a frame and column names to checked arrays. Every estimator starts here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from causalkit._columns import Column, Frame, complete_rows, read_columns
-from causalkit._encoding import Encoding, encode, is_constant
-from causalkit._names import Names, as_names, listing
+from causalkit._encoding import Encoding, constant_combinations, encode, is_constant
+from causalkit._errors import InputError, Option
+from causalkit._names import Label, Names, as_names, listing
 
-Label = str | float | bool | None
 NO_OUTCOME = "(no outcome)"  # for a question about the treatment alone; `y` then repeats `t`
 
 
 @dataclass(frozen=True)
 class Study:
-    """A treatment `t`, an outcome `y` and controls `x`, as floats with one row a unit.
+    """A treatment `t`, an outcome `y` and controls `x`, as floats with one row for each unit.
 
     `t` and `y` are in the user's units. The columns of `x` have mean 0 and variance 1, and none
-    is a blend of the others.
+    is a linear combination of the others.
     """
 
+    data: Frame
     treatment: str
     outcome: str
     t: np.ndarray
@@ -28,7 +29,8 @@ class Study:
     x: np.ndarray
     encoding: Encoding  # `encoding.matrix(frame)` is `x` for new rows
     columns: dict[str, Column]  # everything that was read, before encoding
-    rows: np.ndarray  # the position of each row in the user's frame
+    rows: np.ndarray  # the position of each row in `data`
+    smallest_arm: int  # the rows that the estimator needs in each arm
     notes: tuple[str, ...] = ()  # what was left out at the caller's request
     trimmed: bool = False
 
@@ -36,35 +38,32 @@ class Study:
     def n(self) -> int:
         return len(self.t)
 
-    @cached_property
+    @property
     def binary(self) -> bool:
         """Whether the treatment is 0 or 1 in every row."""
         return is_binary(self.t)
 
-    @cached_property
-    def correlations(self) -> np.ndarray:
-        return self.x.T @ self.x / self.n
+    @property
+    def controls(self) -> list[str]:
+        return list(self.encoding.levels)
 
-    @cached_property
-    def design(self) -> np.ndarray:
-        """A column of ones and uncorrelated blends of `x`: the same linear fits, less rounding."""
-        root = np.linalg.cholesky(self.correlations)
-        design = np.empty((self.n, 1 + len(root)), order="F")
-        design[:, 0] = 1
-        np.matmul(np.linalg.inv(root), self.x.T, out=design.T[1:])
-        return design
+    def categories(self) -> Iterator[np.ndarray]:
+        """For each control that holds labels or just two numbers, each row's level from 0."""
+        for column in map(self.columns.__getitem__, self.controls):
+            if column.levels:
+                yield column.values
+            elif has_two_values(column.values):
+                yield (column.values > column.values.min()).astype(int)
 
     def subset(self, keep: np.ndarray, note: str) -> "Study":
         """The study of a narrower population: the rows where `keep` is true."""
         columns = {name: replace(c, values=c.values[keep]) for name, c in self.columns.items()}
-        t, y, rows = self.t[keep], self.y[keep], self.rows[keep]
-        encoding, x = encode({name: columns[name] for name in self.encoding.levels}, len(t))
-        notes = (*self.notes, note)
-        return Study(self.treatment, self.outcome, t, y, x, encoding, columns, rows, notes, True)
+        narrower = replace(self, t=self.t[keep], y=self.y[keep], rows=self.rows[keep])
+        return replace(narrower, columns=columns, notes=(*self.notes, note), trimmed=True).without()
 
-    def without(self, names: Names) -> "Study":
-        """The same rows with fewer controls."""
-        kept = [name for name in self.encoding.levels if name not in as_names(names)]
+    def without(self, names: Names = ()) -> "Study":
+        """The same rows, encoded afresh without these controls."""
+        kept = [name for name in self.controls if name not in as_names(names)]
         encoding, x = encode({name: self.columns[name] for name in kept}, self.n)
         return replace(self, x=x, encoding=encoding)
 
@@ -100,11 +99,11 @@ def read_study(
     y = _outcome(columns[outcome]) if "outcome" in roles else t
     _check_arms(treatment, t, smallest_arm)
     encoding, x = encode({name: columns[name] for name in controls}, len(t))
-    rows, notes = np.arange(len(data)), []
+    rows, notes = np.arange(len(data)), tuple[str, ...]()
     if len(t) < len(data):
         rows = complete_rows(data, names)
-        notes.append(f"dropped {len(data) - len(t):,} of {len(data):,} rows for missing values")
-    study = Study(treatment, outcome, t, y, x, encoding, columns, rows, tuple(notes))
+        notes = (f"dropped {len(data) - len(t):,} of {len(data):,} rows for missing values",)
+    study = Study(data, treatment, outcome, t, y, x, encoding, columns, rows, smallest_arm, notes)
     _check_controls(study)
     return study
 
@@ -147,9 +146,11 @@ def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
         return column.values
     labels = list(column.levels or np.unique(column.values).tolist())
     if len(labels) > 2:
-        raise ValueError(
-            f"The treatment {column.name!r} has {len(labels):,} different values, not two; keep "
-            "two arms and name one with treated=, or give a numeric dose to ols or double_ml."
+        raise InputError(
+            f"The treatment {column.name!r} has {len(labels):,} different values, not two",
+            "keep two arms and name one with ",
+            Option("treated"),
+            ", or give a numeric dose to ols or double_ml.",
         )
     labels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in labels]
     if treated is None and [_spelling(label) for label in labels] == ["0", "1"]:
@@ -159,9 +160,13 @@ def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
         matches = [label == treated for label in labels]
     if treated is None or sum(matches) != 1:
         given = "" if treated is None else f", not {treated!r}"
-        raise ValueError(
-            f"The treatment {column.name!r} holds {listing(labels)}{given}; say which is the "
-            f"treated arm, with treated={labels[0]!r} or treated={labels[1]!r}."
+        raise InputError(
+            f"The treatment {column.name!r} holds {listing(labels)}{given}",
+            "say which is the treated arm, with ",
+            Option("treated", labels[0]),
+            " or ",
+            Option("treated", labels[1]),
+            ".",
         )
     is_second = column.values == column.values.max()
     return (is_second == matches[1]).astype(float)
@@ -190,9 +195,10 @@ def _check_arms(treatment: str, t: np.ndarray, smallest_arm: int) -> None:
     low, high = int(np.sum(t == t.min())), int(np.sum(t == t.max()))
     if low + high == len(t) and min(low, high) < smallest_arm:
         other_way = ", or use ols, g_formula or ipw" if min(low, high) >= 2 else ""
-        raise ValueError(
+        raise InputError(
             f"The arms of {treatment!r} have {high:,} and {low:,} rows, and this method needs "
-            f"{smallest_arm} in each; collect more{other_way}."
+            f"{smallest_arm} in each",
+            f"collect more{other_way}.",
         )
 
 
@@ -201,18 +207,19 @@ def _check_controls(study: Study) -> None:
     x, features = study.x, study.encoding.features
     if study.n < len(features) + 3:
         raise ValueError(
-            f"{study.n:,} rows are too few to adjust for {listing(study.encoding.levels, most=3)}; "
+            f"{study.n:,} rows are too few to adjust for {listing(study.controls, most=3)}; "
             "use fewer controls or more rows."
         )
-    t, y = (v / np.linalg.norm(v) for v in (study.t - study.t.mean(), study.y - study.y.mean()))
-    slopes = np.linalg.solve(study.correlations, t @ x) / np.sqrt(study.n)
-    if np.linalg.norm(t - x @ slopes / np.sqrt(study.n)) < 1e-6:
-        names = sorted({features[j].name for j in np.flatnonzero(abs(slopes) > 1e-5)}, key=str)
+    t, y = ((v - v.mean()) / v.std() for v in (study.t, study.y))
+    for combination in constant_combinations(np.column_stack([x, t])).T:
+        names = sorted(
+            {features[j].name for j in np.flatnonzero(abs(combination[:-1]) > 1e-5)}, key=str
+        )
         raise ValueError(
             f"The treatment {study.treatment!r} can be read off {listing(names)}, which leaves no "
             "overlap to compare; take a copy of the treatment out of the controls."
         )
-    for j in np.flatnonzero(abs(y @ x) / np.sqrt(study.n) > 1 - 1e-12):
+    for j in np.flatnonzero(abs(y @ x) / study.n > 1 - 1e-12):
         raise ValueError(
             f"The control {features[j].name!r} is a copy of the outcome {study.outcome!r}; leave "
             "it out."

@@ -1,46 +1,23 @@
-"""Fitting the default learner, or any scikit-learn learner in its place."""
+"""Fitting a flexible model: the default learner, or any scikit-learn learner in its place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from causalkit.effects.study import has_two_values
+from causalkit.effects._study import has_two_values
 
 Learner = Any  # a scikit-learn regressor or classifier; None stands for the default
 Predictor = Callable[[np.ndarray], np.ndarray]  # from controls to the target's expected value
 
 
-def fit_outcome(learner: Learner, x: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
-    from causalkit.learner import AutoRegressor
-
-    return _fit_given(AutoRegressor() if learner is None else learner, x, y, seed)
-
-
-def fit_treatment(learner: Learner, x: np.ndarray, t: np.ndarray, seed: int) -> Predictor:
-    """As `fit_outcome`, except that the default for two arms is a logit."""
+def fit_chance(learner: Learner, x: np.ndarray, t: np.ndarray, seed: int = 0) -> Predictor:
+    """As `fit`, except that the default for a target with two values is a classifier."""
     from causalkit.learner import AutoClassifier
 
-    if learner is None and has_two_values(t):
-        learner = AutoClassifier()
-    return fit_outcome(learner, x, t, seed)
-
-
-def fit_arms(
-    learner: Learner, x: np.ndarray, t: np.ndarray, y: np.ndarray, arms: Sequence[int], seed: int
-) -> list[Predictor]:
-    """An outcome model for each of the arms.
-
-    The default first fits both arms together, and then what that leaves in each. So a small arm
-    borrows from a large one, and knows of a group that only the other arm has.
-    """
-    if learner is not None:
-        return [fit_outcome(learner, x[t == arm], y[t == arm], seed) for arm in arms]
-    both = fit_outcome(None, np.column_stack([x, t]), y, seed)
-    left = y - both(np.column_stack([x, t]))
-    own = {arm: fit_outcome(None, x[t == arm], left[t == arm], seed) for arm in arms}
-    return [partial(_shared_and_own, both, arm, own[arm]) for arm in arms]
+    default = AutoClassifier() if has_two_values(t) else None
+    return fit(default if learner is None else learner, x, t, seed)
 
 
 def fit_effect(
@@ -49,18 +26,20 @@ def fit_effect(
     """A weighted fit. The signal is faint here, so the default averages over many models."""
     from causalkit.learner import AutoRegressor
 
-    if learner is None:
-        learner = AutoRegressor(thorough=True)
-    return _fit_given(learner, x, target, seed, weight / weight.mean())
+    learner = AutoRegressor(thorough=True) if learner is None else learner
+    return fit(learner, x, target, seed, weight / weight.mean())
 
 
-def _fit_given(
+def fit(
     learner: Learner, x: np.ndarray, y: np.ndarray, seed: int, weight: np.ndarray | None = None
 ) -> Predictor:
+    """E[y | x], as a function of x. The learner itself is left unfitted."""
     from sklearn.base import is_classifier
     from sklearn.dummy import DummyRegressor
 
-    model = _fresh(learner, seed)
+    from causalkit.learner import AutoRegressor
+
+    model, y = _fresh(AutoRegressor() if learner is None else learner, seed), y.astype(float)
     if x.shape[1] == 0 or np.ptp(y) == 0:  # nothing to learn from, or nothing to learn
         return DummyRegressor().fit(x, y, weight).predict
     if is_classifier(model):
@@ -110,10 +89,6 @@ def _fit_weighted(
         marks = (np.arange(len(y)) + np.random.default_rng(seed).random()) / len(y)
         rows = np.searchsorted(np.cumsum(weight) / weight.sum(), marks).clip(max=len(y) - 1)
         model.fit(x[rows], y[rows])
-
-
-def _shared_and_own(both: Predictor, arm: int, own: Predictor, x: np.ndarray) -> np.ndarray:
-    return both(np.column_stack([x, np.full(len(x), arm)])) + own(x)
 
 
 def _chance(model: Learner, x: np.ndarray) -> np.ndarray:

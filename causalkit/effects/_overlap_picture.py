@@ -2,7 +2,6 @@
 
 from os import PathLike
 from textwrap import fill
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,30 +9,34 @@ from matplotlib.axes import Axes
 
 from causalkit.pictures import BLUE, GREY, INK, RED, Picture, new_plot, save
 
-if TYPE_CHECKING:
-    from causalkit.effects.overlap import Overlap
-
 MOST_COVARIATES = 15
 BALANCED = 0.1  # the usual rule of thumb for a standardised mean difference
 
 
-def draw_overlap(overlap: "Overlap", path: str | PathLike[str] | None, title: str) -> Picture:
-    panels = 1 if overlap.balance.is_empty() else 2
+def draw_overlap(
+    treated: np.ndarray,
+    e: np.ndarray,
+    balance: pl.DataFrame,
+    estimand: str,
+    path: str | PathLike[str] | None,
+    title: str,
+) -> Picture:
+    panels = 1 if balance.is_empty() else 2
     figure, axes = new_plot(title, 1, panels, size=(10, 4.4), squeeze=False)
-    _draw_scores(axes[0, 0], overlap)
+    _draw_scores(axes[0, 0], treated, e)
     if panels == 2:
-        _draw_balance(axes[0, 1], overlap)
+        _draw_balance(axes[0, 1], balance, estimand)
     if path is not None:
         save(figure, path)
     return figure
 
 
-def _draw_scores(ax: Axes, overlap: "Overlap") -> None:
+def _draw_scores(ax: Axes, treated: np.ndarray, e: np.ndarray) -> None:
     """Two histograms back to back, each in shares of its own arm so that a small arm shows."""
     edges = np.linspace(0, 1, 41)
-    arms = [("treated", overlap.treated, BLUE, 1), ("untreated", ~overlap.treated, GREY, -1)]
+    arms = [("treated", treated, BLUE, 1), ("untreated", ~treated, GREY, -1)]
     for name, rows, colour, side in arms:
-        counts, _ = np.histogram(overlap.propensity[rows].round(9), edges)
+        counts, _ = np.histogram(e[rows].round(9), edges)
         label = f"{name} ({rows.sum():,})"
         ax.stairs(side * counts / rows.sum(), edges, fill=True, color=colour, label=label)
     ax.axhline(0, color=INK, linewidth=0.8)
@@ -42,24 +45,24 @@ def _draw_scores(ax: Axes, overlap: "Overlap") -> None:
     _legend(ax)
 
 
-def _draw_balance(ax: Axes, overlap: "Overlap") -> None:
+def _draw_balance(ax: Axes, balance: pl.DataFrame, estimand: str) -> None:
     worst = pl.max_horizontal(pl.col("before", "after").abs()).round(9)
     after = pl.col("after").abs().round(9)
     named = pl.int_range(pl.len()) == after.arg_max()  # the summary names this one, so show it
-    shown = overlap.balance.sort(named, worst, maintain_order=True).tail(MOST_COVARIATES)
+    shown = balance.sort(named, worst, maintain_order=True).tail(MOST_COVARIATES)
     shown = shown.sort(worst, maintain_order=True)
     places = np.arange(shown.height)
     ax.axvspan(-BALANCED, BALANCED, color=GREY, alpha=0.15, linewidth=0)
     ax.axvline(0, color=INK, linewidth=0.8)
     ax.scatter(shown["before"], places, facecolors="none", edgecolors=RED, label="as observed")
-    ax.scatter(shown["after"], places, color=INK, s=18, label=f"with {overlap.estimand} weights")
+    ax.scatter(shown["after"], places, color=INK, s=18, label=f"with {estimand} weights")
     labels = [fill(label, 32, max_lines=2, placeholder="...") for label in shown["covariate"]]
     ax.set_yticks(places, labels, parse_math=False, fontsize=9)
     ax.set_ylim(-0.7, shown.height - 0.3)
-    ax.locator_params(axis="x", nbins=5)  # small gaps have long labels
+    ax.locator_params(axis="x", nbins=5)  # small differences have long labels
     ax.set_xlabel("Treated minus untreated, in standard deviations")
-    if shown.height < overlap.balance.height:
-        ax.set_ylabel(f"{shown.height} of {overlap.balance.height:,}, the least balanced")
+    if shown.height < balance.height:
+        ax.set_ylabel(f"{shown.height} of {balance.height:,}, the least balanced")
     _legend(ax)
 
 

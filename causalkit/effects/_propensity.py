@@ -1,0 +1,94 @@
+"""The propensity scores, e = P(treated | controls), by which overlap is judged.
+
+They are a logit's, except where the data plainly contradict it. A logit can be wrong both ways:
+
+- Its straight line runs on to 0 and 1, even where the true chance levels off at 0.9. So a flexible
+  learner has the last word on any row whose score is extreme.
+- If exactly the rows with |z| > 1 are treated, it gives everyone the same score, and all looks
+  well. So a decision tree looks for regions that are far more one-sided than the scores say.
+"""
+
+import numpy as np
+
+from causalkit.effects._learners import fit_chance
+from causalkit.effects._regression import logit
+from causalkit.effects._study import Study
+
+RARE = 1 / 50  # of an arm's share of all rows; a row with less than that would stand for over 50
+SAMPLE = 4_000  # rows of each arm: plenty to see a region that holds 3% of them
+MOST_LEAVES = 32  # enough for a circle or a chessboard
+EVIDENCE = 8  # a log likelihood ratio, which the best of a tree's cuts seldom reaches by chance
+
+
+def propensity_scores(study: Study) -> np.ndarray:
+    """Each row's chance of being in the higher arm. It does not depend on the estimator or a seed.
+
+    >>> import polars as pl
+    >>> from causalkit.effects._study import read_study
+    >>> z = np.linspace(-2, 2, 128)
+    >>> study = read_study(pl.DataFrame({"z": z, "t": abs(z) > 1, "y": z**2}), "t", "y", "z")
+    >>> propensity_scores(study)[[0, 64]].round(1).tolist()
+    [1.0, 0.0]
+    """
+    t, x = study.t == study.t.max(), study.x
+    e = logit(t, x)
+    some = sample_of_arms(t, SAMPLE)
+    flexible = _at_share(fit_chance(None, x[some], t[some])(x), t[some].mean(), t.mean())
+    e = np.where(np.logical_or(*lacks_counterparts(t, e)), flexible, e)
+
+    features = np.column_stack([x, flexible])  # the last finds regions that lie across columns
+    marked = _with_regions(e, t, regions(features, t, some))
+    inside = np.flatnonzero(marked != e)
+    if len(inside) and len(some) < study.n:  # a sample blurs a region's edges, so add its own rows
+        some = np.union1d(some, inside[sample_of_arms(t[inside], SAMPLE)])
+        marked = _with_regions(e, t, regions(features, t, some))
+    return np.where(_in_one_armed_level(study, t), t, marked)
+
+
+def lacks_counterparts(t: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows have next to no treated rows like them, and which next to no untreated ones."""
+    return e < RARE * t.mean(), 1 - e < RARE * (1 - t.mean())
+
+
+def sample_of_arms(t: np.ndarray, size: int) -> np.ndarray:
+    """The positions of up to `size` rows from each arm, the same every time."""
+    rng = np.random.default_rng(0)
+    arms = [np.flatnonzero(t == arm) for arm in (False, True)]
+    chosen = [rng.choice(rows, size, replace=False) if len(rows) > size else rows for rows in arms]
+    return np.sort(np.concatenate(chosen))
+
+
+def regions(x: np.ndarray, t: np.ndarray, some: np.ndarray) -> np.ndarray:
+    """Each row's leaf, numbered from 0, in a tree that is grown on `some` rows to predict t."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    least_gain = EVIDENCE / np.log(2) / len(some)  # in bits a row, as the tree counts
+    tree = DecisionTreeClassifier(
+        criterion="entropy", max_leaf_nodes=MOST_LEAVES, ccp_alpha=least_gain, random_state=0
+    )
+    return np.unique(tree.fit(x[some], t[some]).apply(x), return_inverse=True)[1]
+
+
+def _at_share(e: np.ndarray, sampled: float, share: float) -> np.ndarray:
+    """Chances fitted to a sample of the arms, at the true share treated (King and Zeng 2001)."""
+    treated, untreated = e * share / sampled, (1 - e) * (1 - share) / (1 - sampled)
+    return treated / (treated + untreated)
+
+
+def _with_regions(e: np.ndarray, t: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """The scores, moved out to a region's own share treated if it plainly contradicts them."""
+    from scipy.special import rel_entr
+
+    size, treated, expected = np.bincount(region), np.bincount(region, t), np.bincount(region, e)
+    evidence = rel_entr(treated, expected) + rel_entr(size - treated, size - expected)
+    # One made-up, average row keeps a lucky streak from passing for a certainty.
+    share = ((treated + t.mean()) / (size + 1))[region]
+    return np.where((evidence[region] > EVIDENCE) & (abs(share - 0.5) > abs(e - 0.5)), share, e)
+
+
+def _in_one_armed_level(study: Study, t: np.ndarray) -> np.ndarray:
+    """The rows with a label that the other arm never has. No model can find them counterparts."""
+    alone = np.zeros(study.n, dtype=bool)
+    for level in study.categories():
+        alone |= (np.bincount(level, t) * np.bincount(level, ~t) == 0)[level]
+    return alone
