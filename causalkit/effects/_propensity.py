@@ -2,8 +2,9 @@
 
 They are a logit's, except where the data plainly contradict it. A logit can be wrong both ways:
 
-- Its straight line runs on to 0 and 1, even where the true chance levels off at 0.9. So a flexible
-  learner has the last word on any row whose score is extreme.
+- Its straight line runs on to 0 and 1 even where the true chance levels off at 0.9, and with many
+  controls it splits the arms by luck. So if a flexible learner fits better, that has the last word
+  on any row whose score is extreme.
 - If exactly the rows with |z| > 1 are treated, it gives everyone the same score, and all looks
   well. So a decision tree looks for regions that are far more one-sided than the scores say.
 """
@@ -34,7 +35,8 @@ def propensity_scores(study: Study) -> np.ndarray:
     e = logit(t, x)
     some = sample_of_arms(t, SAMPLE)
     flexible = _at_share(fit_chance(None, x[some], t[some])(x), t[some].mean(), t.mean())
-    e = np.where(np.logical_or(*lacks_counterparts(t, e)), flexible, e)
+    if _log_loss(t, flexible) < _log_loss(t, e) + _optimism(study.n, 1 + x.shape[1]):
+        e = np.where(np.logical_or(*lacks_counterparts(t, e)), flexible, e)
 
     features = np.column_stack([x, flexible])  # the last finds regions that lie across columns
     marked = _with_regions(e, t, regions(features, t, some))
@@ -75,6 +77,15 @@ def _at_share(e: np.ndarray, sampled: float, share: float) -> np.ndarray:
     return treated / (treated + untreated)
 
 
+def _log_loss(t: np.ndarray, e: np.ndarray) -> float:
+    return float(-np.log(np.where(t, e, 1 - e) + 1e-12).sum())
+
+
+def _optimism(n: int, coefficients: int) -> float:
+    """How much a logit's loss flatters it, by the corrected AIC (Hurvich and Tsai 1989)."""
+    return coefficients * n / max(n - coefficients - 1, 1)
+
+
 def _with_regions(e: np.ndarray, t: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The scores, moved out to a region's own share treated if it plainly contradicts them."""
     from scipy.special import rel_entr
@@ -83,7 +94,8 @@ def _with_regions(e: np.ndarray, t: np.ndarray, region: np.ndarray) -> np.ndarra
     evidence = rel_entr(treated, expected) + rel_entr(size - treated, size - expected)
     # One made-up, average row keeps a lucky streak from passing for a certainty.
     share = ((treated + t.mean()) / (size + 1))[region]
-    return np.where((evidence[region] > EVIDENCE) & (abs(share - 0.5) > abs(e - 0.5)), share, e)
+    further_out = np.where(share > t.mean(), share > e, share < e)
+    return np.where((evidence[region] > EVIDENCE) & further_out, share, e)
 
 
 def _in_one_armed_level(study: Study, t: np.ndarray) -> np.ndarray:

@@ -21,7 +21,8 @@ def answer(plan: Plan, main: Estimate, event: Label) -> str:
     unsure = " The data are also consistent with no effect." * (main.ci_low <= 0 <= main.ci_high)
     return (
         f"{_change(plan)} changes {what} by an estimated {main.rounded(main.value)}{points} "
-        f"({main.estimand}; 95% interval {interval(main, main)}). That is {_meaning(plan, main)}.{unsure}"
+        f"({main.estimand}; 95% interval {interval(main, main)}). "
+        f"That is {_meaning(plan, main)}.{unsure}"
     )
 
 

@@ -108,7 +108,7 @@ def _role(g: nx.DiGraph, named: str | None, role: str, mark: str) -> str:
     node = g.graph.get(role) if named is None else named
     if node is None:
         raise InputError(
-            f"The {role} is not known",
+            f"The graph marks no single {role}",
             "name it with ",
             Option(role),
             f", or mark one node [{mark}] in the graph.",

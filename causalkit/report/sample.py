@@ -8,7 +8,7 @@ import polars as pl
 from causalkit._columns import Frame, _series, read_columns
 from causalkit._errors import InputError, Option, UnknownName
 from causalkit._graphs.checks import check_nodes
-from causalkit._names import Names, listing
+from causalkit._names import Label, Names, listing
 from causalkit._tables import read_table
 from causalkit._tables.grid import Cells, column_places
 from causalkit._tables.meaning import as_labels, holds_dates, interpret

@@ -136,9 +136,9 @@ def test_effects_that_cancel_are_kept(method):
     )
 
 
-def test_a_frame_that_is_sorted_after_the_fit_keeps_its_groups():
+def test_a_frame_that_is_changed_after_the_fit_keeps_its_groups():
     frame = sample(n=600).with_columns(y=pl.col("y") + 2 * t * pl.col("offer")).to_pandas()
     before = t_learner(frame, "t", "y", CONTROLS).average_by("offer")
     model = t_learner(frame, "t", "y", CONTROLS)
-    frame.sort_values("a", inplace=True)
+    frame["offer"] = frame["offer"].sort_values().to_numpy()
     assert model.average_by("offer") == before

@@ -233,3 +233,10 @@ def test_the_ways_out_that_a_cate_model_offers_work(method, way_out):
         method(data, "t", "y", BOTH)
     model = method(data, "t", "y", BOTH, **way_out)
     assert model.predict(data.filter(t=1)).mean() == approx(2, abs=0.15)
+
+
+def test_a_sharp_rule_across_many_controls_is_refused():
+    for seed in range(5):
+        x = np.random.default_rng(seed).normal(size=(300, 20))
+        data = pl.DataFrame(x).with_columns(t=x.sum(axis=1) > 0)
+        assert overlap(data, "t", adjust=data.columns[:20]).supported == ()

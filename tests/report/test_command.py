@@ -128,7 +128,7 @@ def test_an_error_in_the_data_names_the_flag_that_helps(run, table, content, fla
 @pytest.mark.parametrize(
     ("dag", "message"),
     [
-        ("t -> y", "Name the treatment with --treatment"),
+        ("t -> y", "no single treatment; name it with --treatment"),
         (DAG + "y -> z", "cycle"),
         (DAG + "y ->", "ine 6"),
         ("", "no graph"),
