@@ -19,7 +19,7 @@ from causalkit.effects._propensity import (
     lacks_counterparts,
     propensity_scores,
     regions,
-    sample_of_arms,
+    sample_of_each,
 )
 from causalkit.effects._study import Study, has_two_values
 
@@ -129,7 +129,7 @@ def check_variation(study: Study, t_left: np.ndarray) -> None:
         return
     t = study.t == study.t.max()
     # The scores take longer than a regression, and a small tree shows that few studies come near.
-    some = sample_of_arms(t, QUICK_LOOK)
+    some = sample_of_each(t, QUICK_LOOK)
     x = np.column_stack([study.x[some], (study.t - t_left)[some]])
     leaf = regions(x, t[some], np.arange(len(some)))
     unexplained = t[some] - (np.bincount(leaf, t[some]) / np.bincount(leaf))[leaf]

@@ -33,18 +33,16 @@ def propensity_scores(study: Study) -> np.ndarray:
     """
     t, x = study.t == study.t.max(), study.x
     e = logit(t, x)
-    some = sample_of_arms(t, SAMPLE)
+    some = sample_of_each(t, SAMPLE)
     flexible = _at_share(fit_chance(None, x[some], t[some])(x), t[some].mean(), t.mean())
     if _log_loss(t, flexible) < _log_loss(t, e) + _optimism(study.n, 1 + x.shape[1]):
         e = np.where(np.logical_or(*lacks_counterparts(t, e)), flexible, e)
 
     features = np.column_stack([x, flexible])  # the last finds regions that lie across columns
-    marked = _with_regions(e, t, regions(features, t, some))
-    inside = np.flatnonzero(marked != e)
-    if len(inside) and len(some) < study.n:  # a sample blurs a region's edges, so add its own rows
-        some = np.union1d(some, inside[sample_of_arms(t[inside], SAMPLE)])
-        marked = _with_regions(e, t, regions(features, t, some))
-    return np.where(_in_one_armed_level(study, t), t, marked)
+    region = regions(features, t, some)
+    if len(some) < study.n:  # a sample blurs the edges, so show the tree the rows that it misplaced
+        region = regions(features, t, np.union1d(some, sample_of_each(2 * region + t, SAMPLE // 8)))
+    return np.where(_in_one_armed_level(study, t), t, _with_regions(e, t, region))
 
 
 def lacks_counterparts(t: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,11 +50,13 @@ def lacks_counterparts(t: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.nda
     return e < RARE * t.mean(), 1 - e < RARE * (1 - t.mean())
 
 
-def sample_of_arms(t: np.ndarray, size: int) -> np.ndarray:
-    """The positions of up to `size` rows from each arm, the same every time."""
+def sample_of_each(group: np.ndarray, size: int) -> np.ndarray:
+    """The positions of up to `size` rows from each group, the same every time."""
     rng = np.random.default_rng(0)
-    arms = [np.flatnonzero(t == arm) for arm in (False, True)]
-    chosen = [rng.choice(rows, size, replace=False) if len(rows) > size else rows for rows in arms]
+    groups = [np.flatnonzero(group == k) for k in np.flatnonzero(np.bincount(group))]
+    chosen = [
+        rng.choice(rows, size, replace=False) if len(rows) > size else rows for rows in groups
+    ]
     return np.sort(np.concatenate(chosen))
 
 
