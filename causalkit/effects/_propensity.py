@@ -18,6 +18,7 @@ from causalkit.effects._study import Study
 RARE = 1 / 50  # of an arm's share of all rows; a row with less than that would stand for over 50
 SAMPLE = 4_000  # rows of each arm: plenty to see a region that holds 3% of them
 MOST_LEAVES = 32  # enough for a circle or a chessboard
+ONE_SIDED = 1 / 5  # of an arm's share of all rows; a milder region would not be trimmed anyway
 EVIDENCE = 8  # a log likelihood ratio, which the best of a tree's cuts seldom reaches by chance
 
 
@@ -87,15 +88,16 @@ def _optimism(n: int, coefficients: int) -> float:
 
 
 def _with_regions(e: np.ndarray, t: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """The scores, moved out to a region's own share treated if it plainly contradicts them."""
+    """The scores, moved out to a region's share treated if that is one-sided and contradicts them."""
     from scipy.special import rel_entr
 
     size, treated, expected = np.bincount(region), np.bincount(region, t), np.bincount(region, e)
     evidence = rel_entr(treated, expected) + rel_entr(size - treated, size - expected)
     # One made-up, average row keeps a lucky streak from passing for a certainty.
     share = ((treated + t.mean()) / (size + 1))[region]
-    further_out = np.where(share > t.mean(), share > e, share < e)
-    return np.where((evidence[region] > EVIDENCE) & further_out, share, e)
+    too_few = (share < ONE_SIDED * t.mean()) & (share < e)
+    too_many = (1 - share < ONE_SIDED * (1 - t.mean())) & (share > e)
+    return np.where((evidence[region] > EVIDENCE) & (too_few | too_many), share, e)
 
 
 def _in_one_armed_level(study: Study, t: np.ndarray) -> np.ndarray:
