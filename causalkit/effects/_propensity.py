@@ -88,7 +88,7 @@ def _optimism(n: int, coefficients: int) -> float:
 
 
 def _with_regions(e: np.ndarray, t: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """The scores, moved out to a region's share treated if that is one-sided and contradicts them."""
+    """The scores, with a one-sided region's own share treated wherever that contradicts them."""
     from scipy.special import rel_entr
 
     size, treated, expected = np.bincount(region), np.bincount(region, t), np.bincount(region, e)
