@@ -31,7 +31,7 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
     """
     if isinstance(data, pl.LazyFrame) or not hasattr(data, "columns"):
         raise ValueError(f"The data must be a polars or pandas frame, not {type(data).__name__}.")
-    series = {name: _series(data, name) for name in as_names(names)}
+    series = {name: read_series(data, name) for name in as_names(names)}
     missing = {name: _missing(column) for name, column in series.items() if _has_missing(column)}
     if missing and not drop_missing:
         counts = ", ".join(f"{name!r} has {rows.sum():,}" for name, rows in missing.items())
@@ -51,11 +51,12 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
 
 def complete_rows(data: Frame, names: Names) -> np.ndarray:
     """The positions of the rows that `drop_missing=True` keeps."""
-    missing = [_missing(_series(data, name)) for name in as_names(names)]
+    missing = [_missing(read_series(data, name)) for name in as_names(names)]
     return np.flatnonzero(~np.any(missing, axis=0))
 
 
-def _series(data: Frame, name: str) -> pl.Series:
+def read_series(data: Frame, name: str) -> pl.Series:
+    """One column of either kind of frame, as floats, booleans or text."""
     try:
         column = data.get_column(name) if isinstance(data, pl.DataFrame) else data[name]
     except (KeyError, TypeError, pl.exceptions.ColumnNotFoundError):

@@ -73,7 +73,8 @@ def analyze(
     on_step
         With 100,000 rows or more, it is called with the name of each step as that starts.
     reading
-        How to read the data: the options of `causalkit.data.read_table`.
+        How to read the data: the options of `causalkit.data.read_table`. A frame takes
+        `missing`, `not_missing` and `decimal`.
     """
     for option in reading:
         if option not in READING:

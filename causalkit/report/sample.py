@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from causalkit._columns import Frame, _series, read_columns
+from causalkit._columns import Frame, read_columns, read_series
 from causalkit._errors import InputError, Option, UnknownName
 from causalkit._graphs.checks import check_nodes
-from causalkit._names import Label, Names, listing
+from causalkit._names import Names, listing
 from causalkit._tables import read_table
 from causalkit._tables.grid import Cells, column_places
 from causalkit._tables.meaning import as_labels, holds_dates, interpret
@@ -74,7 +74,7 @@ def _read_frame(
 def _frame_column(data: Frame, name: str, is_label: bool) -> pl.Series:
     """A frame has types, so a few numbers that it keeps as text are meant as labels."""
     try:
-        column = _series(data, name)
+        column = read_series(data, name)
     except ValueError:  # dates, or numbers mixed with text; or else no one column has this name
         column_places(list(map(str, data.columns)), [name])
         return (
@@ -103,7 +103,7 @@ def _node_column(table: pl.DataFrame, name: str, is_label: bool) -> pl.Series:
             Option("categories", name),
             " to make each a label.",
         )
-    column = _series(table, name)
+    column = read_series(table, name)
     if len(column) and not (column.drop_nans() if column.dtype.is_float() else column).count():
         raise InputError(f"Column {name!r} is empty", "fill it in, or mark that node [latent].")
     return column
