@@ -1,117 +1,72 @@
 """Time tests of a DAG against data, beside peers: python -m benchmarks.validation_speed
 
-Times are CPU milliseconds from a graph and a frame to a p-value for every claim, the best of
-several rounds taken in turn. A peer is stopped at 20 s and not tried on larger graphs. Peers get
-the frame that suits them, check no input and correct for nothing.
+Times are CPU milliseconds from a graph and a frame to a p-value for every claim. The peers run the
+linear test; they get the frame that suits them, check no input and correct for nothing.
 """
 
-import argparse
-import math
-import resource
+import time
+import timeit
 import warnings
 from collections.abc import Callable
+from functools import partial
+from itertools import combinations
 
+import networkx as nx
 import numpy as np
 import polars as pl
 from scipy import stats
 
-from benchmarks import graph_peers
-from benchmarks.graphs import first_call, mean_seconds
-from benchmarks.random_graphs import Case, published_cases, random_case
+from benchmarks.random_graphs import random_case
 from causalkit.data import simulate_dag
 from causalkit.validation import check_dseparation_implications
 
+MOST_NODES_FOR_PEERS = 50  # past this they take minutes
 
-def with_numpy(list_claims: Callable, df: pl.DataFrame) -> np.ndarray:
+
+def with_networkx(df: pl.DataFrame, g: nx.DiGraph) -> np.ndarray:
     """One correlation matrix, one small inverse a claim, and all the p-values in one call."""
-    claims, place = list_claims(), {name: i for i, name in enumerate(df.columns)}
-    matrix = np.corrcoef(df.to_numpy(), rowvar=False)
-    r, freedom = np.empty((2, len(claims)))
-    for i, (u, v, given) in enumerate(claims):
-        at = [place[name] for name in (u, v, *given)]
-        inverse = np.linalg.inv(matrix[np.ix_(at, at)])
-        r[i] = -inverse[0, 1] / math.sqrt(inverse[0, 0] * inverse[1, 1])
-        freedom[i] = len(df) - len(at)
-    return 2 * stats.t.sf(abs(r) * np.sqrt(freedom / (1 - r**2)), freedom)
+    place = {name: i for i, name in enumerate(df.columns)}
+    matrix, t, freedom = np.corrcoef(df.to_numpy(), rowvar=False), [], []
+    for u, v in combinations(g, 2):
+        if not (g.has_edge(u, v) or g.has_edge(v, u)):
+            at = [place[name] for name in (u, v, *nx.find_minimal_d_separator(g, u, v))]
+            inverse = np.linalg.inv(matrix[np.ix_(at, at)])
+            r_squared = inverse[0, 1] ** 2 / (inverse[0, 0] * inverse[1, 1])
+            freedom.append(len(df) - len(at))
+            t.append((freedom[-1] * r_squared / (1 - r_squared)) ** 0.5)
+    return 2 * stats.t.sf(t, freedom)
 
 
-def with_pgmpy(case: Case, df: pl.DataFrame) -> Callable:
+def with_pgmpy(df: pl.DataFrame, g: nx.DiGraph) -> Callable:
     warnings.simplefilter("ignore", FutureWarning)
     from pgmpy.base import DAG
     from pgmpy.metrics import ImpliedCIs
 
-    dag, frame = DAG(list(case.g.edges)), df.to_pandas()
-    dag.add_nodes_from(list(case.g))
-    return lambda: ImpliedCIs(ci_test="pearsonr", show_progress=False).evaluate(frame, dag)
+    test = ImpliedCIs(ci_test="pearsonr", show_progress=False)
+    return partial(test.evaluate, df.to_pandas(), DAG(list(g.edges)))
 
 
-def tools(case: Case, df: pl.DataFrame) -> graph_peers.Calls:
-    cifly, networkx = graph_peers.with_ciflypy(case), graph_peers.with_networkx(case)
-    return {
-        "causalkit": lambda: check_dseparation_implications(df, case.g, method="linear"),
-        "ciflypy + NumPy": lambda: with_numpy(cifly["claims"], df),
-        "networkx + NumPy": lambda: with_numpy(networkx["claims"], df),
-        "pgmpy": with_pgmpy(case, df),
-    }
-
-
-def linear_table(cases: list[Case], rows: int, patience: float) -> None:
-    print(f"### Linear tests, {rows:,} rows\n")
-    print(
-        "| Graph, nodes | Claims | causalkit | ciflypy + NumPy | networkx + NumPy | pgmpy | Lead |"
-    )
-    print("| --- " * 7 + "|")
-    stopped = set()
-    for case in cases:
-        calls = tools(case, simulate_dag(case.g, rows, seed=0))
-        seconds, claims = {}, {}
-        for name in [name for name in calls if name not in stopped]:
-            try:
-                claims[name], seconds[name] = first_call(lambda c=calls[name]: len(c()), patience)
-            except TimeoutError:
-                stopped.add(name)
-        for _ in range(7):
-            for name, best in seconds.items():
-                if best < 0.3:
-                    seconds[name] = min(best, mean_seconds(calls[name], math.ceil(0.02 / best)))
-        cells = [f"{1000 * seconds[name]:,.2f}" if name in seconds else "stopped" for name in calls]
-        ours = seconds.pop("causalkit")
-        lead = f"{min(seconds.values()) / ours:.1f}x" if seconds else f"over {patience / ours:.0f}x"
-        print(
-            f"| {case.name} | {claims['causalkit']:,} | {' | '.join(cells)} | {lead} |", flush=True
-        )
-
-
-def flexible_table() -> None:
-    print("### Flexible tests\n\n| Nodes | Rows | Claims | True graph | Three arrows missing |")
-    print("| --- " * 5 + "|")
-    for nodes, rows in (5, 300), (5, 5000), (20, 5000), (200, 5000), (8, 20_000), (8, 1_000_000):
-        g = random_case("wide", nodes, 0).g
-        df, wrong = simulate_dag(g, rows, seed=0), g.copy()
-        wrong.remove_edges_from(sorted(g.edges)[:3])
-        check_dseparation_implications(df.head(100), g)  # loads the libraries
-        claims, true = first_call(lambda df=df, g=g: check_dseparation_implications(df, g), 600)
-        _, false = first_call(lambda df=df, g=wrong: check_dseparation_implications(df, g), 600)
-        print(
-            f"| {nodes} | {rows:,} | {len(claims):,} | {1000 * true:,.0f} | {1000 * false:,.0f} |"
-        )
+def milliseconds(call: Callable) -> str:
+    """The best of as many calls as fit in a second, up to 20."""
+    timer = timeit.Timer(call, timer=time.process_time)
+    first = timer.timeit(1)
+    best = min([first, *timer.repeat(min(int(1 / first), 20), 1)])
+    return f"{1000 * best:,.{1 if best < 0.1 else 0}f}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("method", nargs="?", choices=["linear", "flexible"], default="linear")
-    parser.add_argument("--nodes", type=int, nargs="+", default=[5, 10, 20, 50, 200, 1000])
-    parser.add_argument("--rows", type=int, default=5000)
-    parser.add_argument("--patience", type=float, default=20, help="seconds given to a peer")
-    options = parser.parse_args()
-    if options.method == "flexible":
-        flexible_table()
-    else:
-        cases = [random_case(kind, size, 0) for size in options.nodes for kind in ("wide", "deep")]
-        cases += [case for case in published_cases() if len(case.g) <= max(options.nodes)]
-        linear_table(sorted(cases, key=lambda case: len(case.g)), options.rows, options.patience)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"\nPeak memory, peers included: {peak:,.0f} MB")
+    print("| Nodes | Rows | Claims | Flexible | Flexible, three arrows missing | Linear ", end="")
+    print("| networkx + NumPy | pgmpy |\n" + "| --- " * 8 + "|")
+    for nodes, rows in [(nodes, 5000) for nodes in (5, 10, 13, 20, 50, 200)] + [(8, 1_000_000)]:
+        g = random_case("wide", nodes, 0).g
+        df, wrong = simulate_dag(g, rows, seed=0), g.copy()
+        wrong.remove_edges_from(sorted(g.edges)[:3])
+        ours = partial(check_dseparation_implications, df)
+        calls = [partial(ours, g), partial(ours, wrong), partial(ours, g, method="linear")]
+        if nodes <= MOST_NODES_FOR_PEERS:
+            calls += [partial(with_networkx, df, g), with_pgmpy(df, g)]
+        cells = [milliseconds(call) for call in calls] + [""] * (5 - len(calls))
+        print(f"| {nodes} | {rows:,} | {len(calls[2]()):,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Test a DAG against data.
 
 A DAG makes claims: each missing arrow says that two variables are independent, given some others.
-A claim that fails counts against the graph. Claims that hold prove nothing, since other graphs
-make the same ones.
+`check_dseparation_implications` lists the claims, tests each one, and corrects the p-values for
+their number with `holm`. A claim that fails counts against the graph. Claims that hold prove
+nothing, since other graphs make the same ones.
 """
 
 from numbers import Real
@@ -11,13 +12,18 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from causalkit._columns import Frame, read_columns
-from causalkit._independence import flexible_tests, linear_tests
+from causalkit._columns import Column, Frame, read_columns
+from causalkit._independence import Claim, Evidence
+from causalkit._independence.covariance_measure import first_looks
+from causalkit._independence.partial_correlation import partial_correlation_tests
+from causalkit._independence.second_look import second_look
+from causalkit._independence.spline_regression import Variable
 from causalkit._names import unknown
+from causalkit._progress import progress
+from causalkit._threads import one_thread
 from causalkit.dags import implied_independencies, observed
 
 METHODS = ("flexible", "linear")
-VERDICTS = {True: "Consistent with the DAG", False: "Violated: the data show a dependence"}
 
 
 def check_dseparation_implications(
@@ -30,20 +36,46 @@ def check_dseparation_implications(
 ) -> list[dict[str, Any]]:
     """Test each independence that `g` implies, on the columns of `df` named after its nodes.
 
-    A true graph has some claim rejected in about `alpha` of samples, however many claims it makes.
-    The "flexible" method, a generalised covariance measure (Shah and Peters 2020), allows for
-    curves, counts and unequal variances. "linear" is the classic partial correlation test.
+    If u is independent of v given z, then what z leaves unexplained of the one is uncorrelated
+    with what it leaves of the other:
 
-    Each claim gets a dict:
+        E[(u - E[u | z]) (v - E[v | z])] = 0.
+
+    So each claim is tested by regressing u and v on z, multiplying their residuals row by row, and
+    asking whether the mean product is further from zero than chance allows.
+
+    Parameters
+    ----------
+    df
+        A polars or pandas frame with a column for every observed node, and independent rows.
+        Text, categorical and boolean columns are categories.
+    g
+        The DAG. Claims that would need a latent node are not made.
+    alpha
+        The chance of rejecting any claim of a true graph, however many claims it makes.
+    method
+        "flexible" regresses on curves and products, and also compares the squares of the
+        residuals: a generalised covariance measure (Shah and Peters 2020). "linear" is the classic
+        partial correlation test, which is right only for straight lines and equal variances.
+    drop_missing
+        Whether to leave out the rows with a missing or infinite value in any node's column.
+        Otherwise they are an error.
+
+    Returns
+    -------
+    A dict for each claim, in the order of `implied_independencies(g)`:
 
     - `u`, `v`, `conditioning_set`: u is said to be independent of v, given the set.
     - `correlation`: linear and partial; `None` if u or v is a category.
     - `strength`: the size of the dependence that the method found, from 0 to 1.
     - `p_value`, and `p_adjusted` for the number of claims.
-    - `implication_holds`: whether `p_adjusted` is above `alpha`; `None` if there is no test.
-    - `verdict`: the same in words, with the reason if there is no test.
+    - `implication_holds`: whether `p_adjusted` is above `alpha`. It is `None` if there is no test,
+      or if the data cannot tell a dependence from a poor fit.
+    - `verdict`: the same in words, with the reason for a `None`.
     - `n`: the number of rows used.
 
+    Examples
+    --------
     >>> import polars as pl
     >>> from causalkit.dags import make_dag
     >>> z, noise_a, noise_b = np.random.default_rng(0).normal(size=(3, 1000))
@@ -69,25 +101,25 @@ def check_dseparation_implications(
     n = len(columns[claims[0][0]].values)
     note = f" (incomplete rows left out: {len(df) - n:,})" if n < len(df) else ""
 
-    correlations, evidence = linear_tests(columns, claims)
-    if method == "flexible":
-        evidence = flexible_tests(columns, claims, alpha)
-    adjusted = holm([p_value for p_value, _, _ in evidence])
+    with one_thread():
+        correlations, evidence = partial_correlation_tests(columns, claims)
+        if method == "flexible":
+            evidence = _flexible_tests(columns, claims, alpha)
+    adjusted = holm([found.p_value for found in evidence])
 
     results = []
-    for (u, v, given), correlation, (p_value, strength, obstacle), p_adjusted in zip(
+    for (u, v, z), correlation, found, p_adjusted in zip(
         claims, correlations, evidence, adjusted, strict=True
     ):
-        holds = None if p_adjusted is None else bool(p_adjusted > alpha)
-        verdict = f"Not testable: {obstacle}" if holds is None else VERDICTS[holds]
+        holds, verdict = _verdict(found, p_adjusted, alpha)
         results.append(
             {
                 "u": u,
                 "v": v,
-                "conditioning_set": sorted(given),
+                "conditioning_set": sorted(z),
                 "correlation": correlation,
-                "strength": strength,
-                "p_value": p_value,
+                "strength": found.strength,
+                "p_value": found.p_value,
                 "p_adjusted": p_adjusted,
                 "implication_holds": holds,
                 "verdict": verdict + note,
@@ -95,6 +127,27 @@ def check_dseparation_implications(
             }
         )
     return results
+
+
+def _flexible_tests(
+    columns: dict[str, Column], claims: list[Claim], alpha: float
+) -> list[Evidence]:
+    """A quick look at every claim, and a careful one at each that would be rejected.
+
+    Whatever a regression on z misses in both u and v stays in both residuals, where it looks like
+    dependence. So no claim with a conditioning set is rejected until the fit has been checked.
+    """
+    variables = {name: Variable.of(column) for name, column in columns.items()}
+    evidence = first_looks(variables, claims)
+    unchecked = {i for i, (_, _, z) in enumerate(claims) if z}
+    while True:  # a claim that proves untestable leaves Holm's correction milder for the rest
+        adjusted = holm([found.p_value for found in evidence])
+        suspects = [i for i, p in enumerate(adjusted) if p is not None and p <= alpha]
+        if unchecked.isdisjoint(suspects):
+            return evidence
+        for i in progress(sorted(unchecked.intersection(suspects)), "Checking violations"):
+            evidence[i] = second_look(variables, claims[i], evidence[i])
+            unchecked.remove(i)
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:
@@ -112,3 +165,14 @@ def holm(p_values: list[float | None]) -> list[float | None]:
     adjusted = np.full(len(p), None)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(m, 0, -1)).clip(max=1)
     return adjusted.tolist()
+
+
+def _verdict(found: Evidence, p_adjusted: float | None, alpha: float) -> tuple[bool | None, str]:
+    """Whether the claim holds, and the same in words."""
+    if p_adjusted is None:
+        return None, f"Not testable: {found.obstacle}"
+    if p_adjusted <= alpha:
+        return False, "Violated: the data show a dependence"
+    if found.inconclusive:
+        return None, "Inconclusive: the data cannot tell a dependence from a poor fit"
+    return True, "Consistent with the DAG"

@@ -1,9 +1,11 @@
 """True claims that fool simpler tests, and false ones that they miss."""
 
+import sys
+
 import numpy as np
 import pytest
 
-from causalkit._independence import flexible
+from causalkit._independence import second_look, spline_regression
 from tests.validation.helpers import a_with_b, both_methods, holds, labels, normals
 
 
@@ -35,6 +37,35 @@ def test_a_shared_shape_neither_passes_for_an_arrow_nor_hides_one(shared):
     z, w, a, b = normals(4, 4000)
     assert holds(shared(z, w) + a, shared(z, w) + b, z=z, w=w) is True
     assert holds(shared(z, w) + a, shared(z, w) + b + 0.15 * a, z=z, w=w) is False
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [lambda z: 3 * (z.sum(axis=0) > 0.5), lambda z: 2 * np.sin(z.sum(axis=0))],
+    ids=["threshold on a sum", "sine of a sum"],
+)
+def test_a_shape_in_three_variables_neither_passes_for_an_arrow_nor_hides_one(shared):
+    a, b, *parents = normals(5, 1500)
+    mean, given = shared(np.array(parents)), dict(zip("xyz", parents, strict=True))
+    assert holds(mean + a, mean + b, **given) is True
+    assert holds(mean + a, mean + b + 0.3 * a, **given) is False
+
+
+def test_a_dependence_too_faint_for_the_second_look_is_inconclusive(monkeypatch):
+    monkeypatch.setattr(second_look, "MOST_ROWS", 300)
+    z, w, x, a, b = normals(5, 20_000)
+    shared = z * w * x / 5 + z * w**2 / 5
+    result = a_with_b(shared + a, shared + b, z=z, w=w, x=x)
+    assert result["implication_holds"] is None
+    assert result["verdict"] == "Inconclusive: the data cannot tell a dependence from a poor fit"
+    assert result["p_adjusted"] > 0.05
+
+
+def test_a_plain_violation_does_not_wait_for_the_learner(monkeypatch):
+    monkeypatch.setitem(sys.modules, "causalkit.learner", None)
+    z, a, b = normals(3, 2000)
+    assert holds(z + a, z + a + b, z=z) is False
+    assert holds(np.sin(4 * z) + a, z + a + b, z=z) is False
 
 
 def test_a_square_is_caught_though_it_is_uncorrelated():
@@ -104,24 +135,25 @@ def test_a_flag_that_is_hardly_ever_true_is_not_testable():
 
 
 def test_a_long_table_is_tested_in_parts(monkeypatch):
-    monkeypatch.setattr(flexible, "MOST_ROWS", 1000)
+    monkeypatch.setattr(spline_regression, "MOST_ROWS", 1000)
 
     def result(slope, seed):
         z, w, a, b = normals(4, 6000, seed)
         shared = z**2 + 3 * (z > 1) + (w > 1)
         return a_with_b(shared + a, shared + b + slope * a, z=z, w=w > 1)
 
-    assert sum(result(0, seed)["implication_holds"] for seed in range(12)) >= 10
+    assert sum(result(0, seed)["implication_holds"] is True for seed in range(12)) >= 10
     weak, strong = result(0.15, seed=0), result(1, seed=0)
     assert weak["implication_holds"] is strong["implication_holds"] is False
-    assert weak["strength"] == pytest.approx(0.15, abs=0.05)
+    _, _, a, b = normals(4, 6000, seed=0)
+    assert weak["strength"] == pytest.approx(np.corrcoef(a, b + 0.15 * a)[0, 1], abs=0.02)
     assert strong["strength"] == pytest.approx(0.7, abs=0.05)
 
 
 def test_parts_are_small_and_hold_every_row_once(monkeypatch):
-    monkeypatch.setattr(flexible, "MOST_ROWS", 100)
+    monkeypatch.setattr(spline_regression, "MOST_ROWS", 100)
     [z] = normals(1, 1000)
-    given = [flexible.Variable(np.zeros(1000)), flexible.Variable(z)]
-    parts = [rows for rows, _ in flexible._parts(given, 1000)]
+    given = [spline_regression.Variable("k", np.zeros(1000)), spline_regression.Variable("z", z)]
+    parts = list(spline_regression.parts(given))
     assert max(map(len, parts)) <= 100
     assert sorted(np.concatenate(parts)) == list(range(1000))

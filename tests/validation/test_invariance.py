@@ -1,10 +1,12 @@
 """How a table is written down changes no result."""
 
+import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_limits
 
-from causalkit._independence import flexible
+from causalkit._independence import covariance_measure
 from causalkit.validation import check_dseparation_implications
 from tests.validation import worlds
 from tests.validation.helpers import both_methods
@@ -45,9 +47,25 @@ def test_results_survive_a_rewrite(method, seed):
         assert numbers(rewrite(df), g, method) == expected, name
 
 
+@both_methods
+def test_the_names_of_the_nodes_change_nothing(method):
+    df, g = worlds.fork(np.random.default_rng(0), 400, worlds.slanted_jump, parents=3)
+    names = {"z0": "z9", "a": "c"}
+    renamed = numbers(df.rename(names), nx.relabel_nodes(g, names), method)
+    assert renamed == pytest.approx(numbers(df, g, method), abs=1e-5)
+
+
+@both_methods
+def test_the_number_of_threads_changes_no_digit(method):
+    df, g = worlds.fork(np.random.default_rng(0), 3000, worlds.three_way_products, parents=4)
+    with threadpool_limits(1):
+        expected = numbers(df, g, method)
+    with threadpool_limits(4):
+        assert numbers(df, g, method) == expected
+
+
 def test_sharing_work_between_claims_changes_nothing(monkeypatch):
     df, g = sample(0)
     expected = pytest.approx(numbers(df, g, "flexible"), abs=1e-6)
-    monkeypatch.setattr(flexible, "BATCH", 1)
-    monkeypatch.setattr(flexible, "SHELF", 1500)
+    monkeypatch.setattr(covariance_measure, "MOST_NUMBERS", 1200)
     assert numbers(df, g, "flexible") == expected

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.multivariate.manova import MANOVA
 
-from causalkit._independence import correlations, linear
+from causalkit._independence import partial_correlation
 from causalkit.validation import check_dseparation_implications
 from tests.validation import worlds
 from tests.validation.helpers import a_with_b, labels, normals
@@ -14,10 +14,9 @@ from tests.validation.helpers import a_with_b, labels, normals
 
 @pytest.mark.parametrize("nodes", [6, 20])
 def test_numbers_get_the_t_test_of_a_regression(nodes, monkeypatch):
-    monkeypatch.setattr(linear, "BATCH", 200)
+    monkeypatch.setattr(partial_correlation, "BATCH", 200)
     df, g = worlds.random_graph(np.random.default_rng(1), 200, [worlds.curves], nodes)
     results = check_dseparation_implications(df, g, method="linear")
-    assert (len(results) > linear.FEW_CLAIMS) == (nodes == 20)
     for result in results[:: nodes // 4]:
         causes = " + ".join([result["u"], *result["conditioning_set"]])
         fit = smf.ols(f"{result['v']} ~ {causes}", df.to_pandas()).fit()
@@ -55,7 +54,7 @@ def test_two_categories_get_pillais_trace():
 
 
 def test_blocks_of_sorted_rows_add_up_to_the_whole(monkeypatch):
-    monkeypatch.setattr(correlations, "BATCH", 1)
+    monkeypatch.setattr(partial_correlation, "BATCH", 1)
     a, b = normals(2, 7000)
     a.sort()
     expected = np.corrcoef(a, a + b)[0, 1]

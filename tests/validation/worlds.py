@@ -194,13 +194,29 @@ def missing_arrow(rng: Generator, n: int, slope: float = 0.15) -> Sample:
     return pl.DataFrame({"a": a, "b": b, "c": c, "d": d, "e": e}), graph
 
 
-def rejection_rate(
+def hidden_cause(rng: Generator, n: int, mechanism: Mechanism) -> Sample:
+    """A fork whose children also share a cause that the graph leaves out."""
+    df, graph = fork(rng, n, mechanism)
+    hidden = 0.4 * rng.normal(size=n)
+    return df.with_columns(a=df["a"] + hidden, b=df["b"] + hidden), graph
+
+
+def verdict_rates(
     world: Callable, rows: int, samples: int, method: str = "flexible", seed: int = 0
-) -> float:
-    """`world(rng, rows)` gives a frame and a graph."""
-    rejected = 0
+) -> tuple[float, float]:
+    """The shares of samples with a claim rejected, and with none rejected but one undecided.
+
+    `world(rng, rows)` gives a frame and a graph.
+    """
+    rejected = undecided = 0
     for sample in range(samples):
         df, g = world(np.random.default_rng([seed, rows, sample]), rows)
         results = check_dseparation_implications(df, g, method=method)
-        rejected += any(claim["implication_holds"] is False for claim in results)
-    return rejected / samples
+        verdicts = {claim["implication_holds"] for claim in results}
+        rejected += False in verdicts
+        undecided += False not in verdicts and None in verdicts
+    return rejected / samples, undecided / samples
+
+
+def rejection_rate(world: Callable, rows: int, samples: int, method: str = "flexible") -> float:
+    return verdict_rates(world, rows, samples, method)[0]
