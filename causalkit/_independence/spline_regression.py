@@ -16,7 +16,6 @@ from scipy.special import ndtri
 
 from causalkit._columns import Column
 from causalkit._encoding import expand
-from causalkit.learner.splines import place_knots, spline_basis
 
 MOST_ROWS = 25_000  # in one regression, which bounds its memory
 MOST_TERMS = 700  # the time grows with their square
@@ -58,7 +57,10 @@ class Variable(Column):
         return some if self.levels else Variable(self.name, _standardised(some))
 
     def indicators(self, most: int) -> np.ndarray:
-        """Zeros and ones for the `most` commonest levels, short of the last."""
+        """Zeros and ones for the `most` commonest levels, short of the last.
+
+        `expand` would pass over the rows for every level, and a column of ids has thousands.
+        """
         return 1.0 * (self.values == np.arange(min(most, len(self.levels or ()) - 1))[:, None])
 
     @cached_property
@@ -152,6 +154,8 @@ def _main_effect(x: Variable, knots: int, most: int) -> np.ndarray:
 
     The spline is straight past its outer knots, so a cubic follows the tails.
     """
+    from causalkit.learner.splines import place_knots, spline_basis  # brings in scikit-learn
+
     if x.levels:
         return x.indicators(len(x.levels))
     cubic = np.array([x.values, x.values**2, x.values**2 * x.values])

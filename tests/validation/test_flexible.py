@@ -1,7 +1,5 @@
 """True claims that fool simpler tests, and false ones that they miss."""
 
-import sys
-
 import numpy as np
 import pytest
 
@@ -62,7 +60,7 @@ def test_a_dependence_too_faint_for_the_second_look_is_inconclusive(monkeypatch)
 
 
 def test_a_plain_violation_does_not_wait_for_the_learner(monkeypatch):
-    monkeypatch.setitem(sys.modules, "causalkit.learner", None)
+    monkeypatch.delattr("causalkit.learner.AutoRegressor")
     z, a, b = normals(3, 2000)
     assert holds(z + a, z + a + b, z=z) is False
     assert holds(np.sin(4 * z) + a, z + a + b, z=z) is False
