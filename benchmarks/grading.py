@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks import ONE_THREAD
 from instructor.blanks import ROOT, as_notebook
 from instructor.checks import cases_for
-from instructor.reports import graded
+from instructor.reporting.gradebook import graded
 from instructor.tests.answers import RIGHT, WRONG
 from instructor.tests.classroom import answering, hand_in, solved
 from workbook.exercises import DAYS
@@ -28,13 +28,14 @@ from workbook.exercises import DAYS
 TEST_CELL = """\
 import pickle, pathlib
 from workbook.exercises import DAYS
-from workbook.exercises.exercise import attempt, hint_for
+from workbook.exercises.exercise import attempt, fault_in
 [exercise] = [e for e in DAYS[{day!r}] if e.name == {name!r}]
 stored = pathlib.Path({inputs!r}).read_bytes
-cases, copies = (exercise.own(STUDENT_ID) if exercise.own else pickle.loads(stored()) for _ in "12")
+own = exercise.own
+cases, copies = (own(STUDENT_ID, "") if own else pickle.loads(stored()) for _ in "12")
 outcomes = [attempt(globals(), exercise.name, case.args) for case in copies]
-hints = [hint_for(exercise, case, outcome) for case, outcome in zip(cases, outcomes)]
-round(exercise.points * hints.count("") / len(hints), 2)"""
+faults = [fault_in(exercise, case, outcome) for case, outcome in zip(cases, outcomes)]
+round(exercise.points * faults.count(None) / len(faults), 2)"""
 
 
 def submission(day: str, student: str) -> str:
@@ -80,7 +81,7 @@ def for_nbgrader(folder: Path, day: str, module: str) -> str:
         for exercise in graded(day):
             if f"def {exercise.name}(" in "".join(cell["source"]):
                 name, inputs = exercise.name, folder / f"{exercise.name}.pickle"
-                inputs.write_bytes(pickle.dumps(cases_for(exercise, "anyone")))
+                inputs.write_bytes(pickle.dumps(cases_for(day, exercise, "anyone")))
                 cell["metadata"] = {"nbgrader": metadata(name, test=False)}
                 test = {"nbgrader": metadata(name, test=True) | {"points": exercise.points}}
                 source = TEST_CELL.format(day=day, name=name, inputs=str(inputs))

@@ -13,6 +13,10 @@
 # - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
 #   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
 #   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
+# - Where there is one fixed answer, the check says only whether all of it is right. The grader
+#   gives points for each part.
+# - The written answer may also go in a Markdown cell under its question. The check does not see it
+#   there, but your instructor does.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 
@@ -272,7 +276,7 @@ check("hide_the_arrow")
 # %% [markdown]
 # ## 10. In writing: a reply to Marketing ★★
 #
-# *After 14.5. Marked by your instructor.*
+# *After 14.5. 5 points, marked by your instructor.*
 #
 # Marketing has drawn `age -> app -> orders`, and tested its one claim on 300 customers:
 # `age _||_ orders | app`, p = 0.41. They write: "The data confirm our graph. The app causes the
@@ -308,6 +312,10 @@ check("reply_to_marketing")
 #
 # Explore in a new cell, with `draw_dag(draft)` and the tests of 14.5 (`method="linear"` is the
 # sharpest here). Then return your two arrows, or code that finds them.
+#
+# The check looks only at the form of your own answer. To test your method, solve the practice case,
+# `example("find_missing_arrows")`, and run `check("find_missing_arrows", practice=answer)`. Code
+# that solves any case is tried on the practice cases for you.
 
 # %%
 if STUDENT_ID:

@@ -13,6 +13,10 @@
 # - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
 #   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
 #   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
+# - Where there is one fixed answer, the check says only whether all of it is right. The grader
+#   gives points for each part.
+# - The written answer may also go in a Markdown cell under its question. The check does not see it
+#   there, but your instructor does.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 
@@ -235,7 +239,7 @@ check("value_of_targeting")
 # %% [markdown]
 # ## 9. In writing: a paragraph for the board ★★
 #
-# *After 15.6. Marked by your instructor.*
+# *After 15.6. 6 points, marked by your instructor.*
 #
 # A slide says: "Free-delivery membership **raises** yearly spending by 310 dollars (95% interval
 # 290 to 330), controlling for age, region and the number of deliveries this year." Customers chose
@@ -273,6 +277,10 @@ check("report_to_the_board")
 # Test the draft (`method="linear"` is the sharpest here), repair it, choose a valid set, and
 # estimate the coupon's total effect, to within half a dollar. Return your findings, or code that
 # finds them, as in `{"backwards": "age", "controls": {"income", "region"}, "effect": 1.5}`.
+#
+# The check looks only at the form of your own answer. To test your method, solve the practice case,
+# `example("run_your_study")`, and run `check("run_your_study", practice=answer)`. Code that solves
+# any case is tried on the practice cases for you.
 
 # %%
 if STUDENT_ID:

@@ -1,48 +1,22 @@
-"""Make the students' exercises from the solutions, by taking the answers out."""
+"""The blank exercises as files, a module and a notebook for each day."""
 
-import ast
 import hashlib
 import json
-import re
 import sys
 from pathlib import Path
 
 import jupytext
 import nbformat
 
-from instructor.solutions import solution_file
+from instructor.sheets import blank_module
+from instructor.solutions import solved_sheet
 from workbook.exercises import DAYS
-from workbook.exercises.exercise import PLACEHOLDER
 
 ROOT = Path(__file__).parents[1]
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 # The fingerprint of each day's last blank, which tells an outdated blank from somebody's work.
 RECORD = "instructor/blanks.json"
-
-CODE_STUB = ["    raise NotImplementedError  # replace this line with your answer"]
-TEXT_STUB = ['    return """', f"    {PLACEHOLDER}", '    """']
-
-
-def blank_module(day: str, source: str | None = None) -> str:
-    """The solutions with no student id, and with nothing in any function but its docstring."""
-    source = source or solution_file(day).read_text(encoding="utf-8")
-    stubs = {e.name: TEXT_STUB if e.written else CODE_STUB for e in DAYS[day]}
-    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
-    if [function.name for function in functions] != list(stubs):
-        raise ValueError(
-            f"The solutions of {day} must define {', '.join(stubs)}, in that order, and no other "
-            "function; put a helper inside the function that needs it."
-        )
-    lines = source.splitlines()
-    for function in reversed(functions):
-        if not ast.get_docstring(function):
-            raise ValueError(f"Give {function.name} a docstring that says what to return.")
-        end = function.end_lineno or 0
-        while end < len(lines) and not lines[end][:1].strip():  # a comment may close the answer
-            end += 1
-        lines[function.body[0].end_lineno : end] = [*stubs[function.name], "", ""]
-    return re.sub(r"(?m)^STUDENT_ID = .*", 'STUDENT_ID = ""', "\n".join(lines) + "\n")
 
 
 def as_notebook(module: str) -> str:
@@ -54,9 +28,9 @@ def as_notebook(module: str) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
-def blank_files(day: str) -> dict[str, str]:
+def blank_files(day: str, term: str = "") -> dict[str, str]:
     """A day's files by path, in the order to write them: jupytext wants the module the newer."""
-    module = blank_module(day)
+    module = blank_module(day, solved_sheet(day, term))
     return {f"notebooks/{day}/exercises.ipynb": as_notebook(module), f"{day}/exercises.py": module}
 
 

@@ -13,6 +13,8 @@ MOST_CODE = 1_000_000
 MOST_CELLS = 1_000
 
 MARKER = r"^# ?(%%(?!\S)|In\[)"  # as jupytext writes it, and as Jupyter's export does
+# A module has its notebook's magics as comments. This one runs the statement that follows it.
+TIMED = re.compile(r"(?m)^( *)# (%time )")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,14 @@ class Cell:
 
     def defines(self, name: str) -> bool:
         return bool(re.search(rf"^def\s+{name}\b", self.code, re.MULTILINE))
+
+    def statements(self) -> list[ast.stmt]:
+        """Its statements; none, if the code is not plain Python."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.code).body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return []
 
 
 def as_text(content: bytes) -> str:
@@ -37,8 +47,12 @@ def read_cells(text: str, day: str) -> list[Cell]:
         raise ValueError("is empty")
     if "\0" in text or text[0] < "\t":
         raise ValueError("is corrupt: it is not text")
-    is_notebook = text.lstrip().startswith("{")  # renaming a file often changes its ending too
-    cells = _notebook_cells(text) if is_notebook else [Cell("", text)]
+    is_notebook = _is_notebook(text)
+    if is_notebook:
+        stored = enumerate(_notebook_cells(text), 1)
+        cells = [Cell(f"cell {number}", code) for number, (is_code, code) in stored if is_code]
+    else:
+        cells = [Cell("", TIMED.sub(r"\1\2", text))]
     if sum(len(cell.code) for cell in cells) > MOST_CODE:
         raise ValueError(f"has over {MOST_CODE:,} characters of code")
     if not is_notebook:
@@ -57,13 +71,29 @@ def code_of(cells: list[Cell]) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _notebook_cells(text: str) -> list[Cell]:
+def read_lines(text: str) -> list[tuple[bool, str]]:
+    """Every line, and whether it is prose: Markdown, or the comment that it is in a module."""
+    lines = []
+    for is_code, source in _notebook_cells(text) if _is_notebook(text) else [(True, text)]:
+        for line in [*source[:MOST_CODE].splitlines(), ""]:
+            if not is_code:
+                lines.append((True, line))
+            elif re.match(MARKER, line):
+                lines.append((True, ""))
+            else:
+                lines.append((line.startswith("#"), re.sub(r"^# ?", "", line)))
+    return lines
+
+
+def _is_notebook(text: str) -> bool:
+    return text.lstrip().startswith("{")  # renaming a file often changes its ending too
+
+
+def _notebook_cells(text: str) -> list[tuple[bool, str]]:
+    """Whether each cell is code, and its source."""
     try:
-        return [
-            Cell(f"cell {number}", "".join(cell["source"]))
-            for number, cell in enumerate(json.loads(text)["cells"], 1)
-            if cell["cell_type"] == "code"
-        ]
+        cells = json.loads(text)["cells"]
+        return [(cell["cell_type"] == "code", "".join(cell["source"])) for cell in cells]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise ValueError("is corrupt: it is not a valid notebook") from None
 
@@ -78,7 +108,7 @@ def _one_exercise_each(cell: Cell, day: str) -> list[Cell]:
 
 def _split(cell: Cell, pattern: str) -> list[Cell]:
     """Cut at each match, but never through a statement, such as an old try kept in quotes."""
-    unbroken = _continued_lines(cell.code)
+    unbroken = _continued_lines(cell)
     starts = (match.start() for match in re.finditer(pattern, cell.code, re.MULTILINE))
     cuts = [start for start in starts if cell.code.count("\n", 0, start) + 1 not in unbroken]
     parts, line = [], cell.first_line
@@ -89,11 +119,7 @@ def _split(cell: Cell, pattern: str) -> list[Cell]:
     return parts
 
 
-def _continued_lines(code: str) -> set[int]:
+def _continued_lines(cell: Cell) -> set[int]:
     """The lines that carry on a statement from the line before; none, if the code is broken."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
+    statements = cell.statements()
     return {line + 1 for each in statements for line in range(each.lineno, each.end_lineno or 0)}

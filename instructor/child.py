@@ -17,8 +17,10 @@ import json
 import os
 import pickle
 import random
+import re
 import sys
 import types
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,8 @@ from workbook.exercises.exercise import PLACEHOLDER, Outcome, attempt, describe_
 
 JOB, RESULTS, SCRATCH = "job.pickle", "results.jsonl", "scratch"
 INSTRUCTOR = os.path.join(os.path.dirname(os.path.realpath(__file__)), "")
+# An indented shell line or magic, as a notebook has it, or as the comment that its module has.
+INDENTED_MAGIC = re.compile(r"([ \t]+)(?:# )?(?:\w+ *= *)?(?:!(?!=)|%(?!time )[a-z])")
 
 
 def serve(fork: bool, libraries: list[str]) -> None:
@@ -51,7 +55,7 @@ def serve(fork: bool, libraries: list[str]) -> None:
 
 def do_job(folder: Path) -> None:
     """Take each step, a cell to run or a function to call, and write down what came of it."""
-    student, steps, limits = pickle.loads((folder / JOB).read_bytes())
+    student, exercises.TERM, steps, limits = pickle.loads((folder / JOB).read_bytes())
     namespace = _main_module(student, folder / SCRATCH / "exercises.py")
     with open(folder / RESULTS, "a", encoding="ascii") as results:
         _confine(folder / SCRATCH, limits)
@@ -69,7 +73,7 @@ def do_job(folder: Path) -> None:
 def _main_module(student: str, file: Path) -> dict[str, Any]:
     """The code runs as `__main__`, as it did for the student, but its self-checks do nothing."""
 
-    def check(name: str | None = None) -> None:
+    def check(name: str | None = None, practice: Any = None) -> None:
         pass
 
     exercises.self_check = lambda day, namespace: check
@@ -115,7 +119,7 @@ def _keep_out(event: str, args: tuple[Any, ...]) -> None:
 def _run_cell(
     namespace: dict[str, Any], student: str, place: str, code: str, first_line: int
 ) -> Outcome:
-    """Run a cell. The outcome's value is the STUDENT_ID that the cell set, if it set one.
+    """Run a cell. STUDENT_ID stays the id that the own case is graded on, whatever it is set to.
 
     It carries on after an error, since a line may need a package or a file that only the student
     has. Type hints are not evaluated, so no answer fails for a name in one.
@@ -124,19 +128,17 @@ def _run_cell(
         statements = _parse(code, first_line).body
     except SyntaxError as error:
         return Outcome(error=f"Syntax error at line {error.lineno}: {error.msg}")
-    claimed, errors = None, []
+    errors = []
     for statement in statements:
         if _hides_an_answer(statement, namespace):
             continue
-        before = namespace.get("STUDENT_ID")
         try:
             module = ast.Module([statement], [])
             exec(compile(module, place, "exec", __future__.annotations.compiler_flag), namespace)
         except BaseException as error:
             errors.append(describe_error(error))
-        if namespace.get("STUDENT_ID") is not before:
-            claimed, namespace["STUDENT_ID"] = str(namespace.get("STUDENT_ID"))[:100], student
-    return Outcome(claimed, errors[0] if errors else "")
+        namespace["STUDENT_ID"] = student
+    return Outcome(error=errors[0] if errors else "")
 
 
 def _hides_an_answer(statement: ast.stmt, namespace: dict[str, Any]) -> bool:
@@ -151,12 +153,24 @@ def _hides_an_answer(statement: ast.stmt, namespace: dict[str, Any]) -> bool:
 
 def _parse(code: str, first_line: int) -> ast.Module:
     padding = "\n" * (first_line - 1)
-    try:
+    with contextlib.suppress(SyntaxError):
         return ast.parse(padding + code)
-    except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
 
-        return ast.parse(padding + TransformerManager().transform_cell(code))
+    blank_lines = "\n" * (len(code) - len(code.lstrip("\n")))  # IPython drops them
+    python = TransformerManager().transform_cell("\n".join(_without_indented_magics(code)))
+    return ast.parse(padding + blank_lines + python)
+
+
+def _without_indented_magics(code: str) -> Iterator[str]:
+    """Such a line may be all that a block has, or stand where there is no block."""
+    block_opens = False
+    for line in code.split("\n"):
+        if magic := INDENTED_MAGIC.match(line):
+            line = f"{magic[1]}pass" if block_opens else "#"
+        if statement := line.partition("#")[0].strip():
+            block_opens = statement.endswith(":")
+        yield line
 
 
 class _Shell:

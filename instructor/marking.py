@@ -11,11 +11,14 @@ from unittest import mock
 
 import pytest
 
-from instructor.checks import FURTHER
+from workbook.exercises.answers import Wrong
 from workbook.exercises.exercise import Case, Exercise, Outcome
 
 TESTS = Path(__file__).with_name("checks") / "test_answers.py"
-UNREADABLE = "The check broke on this answer"
+
+
+class CheckBroke(Wrong):
+    """The judge itself raised an error, so nobody knows whether the answer is right."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Attempt:
 @dataclass(frozen=True)
 class Mark:
     attempt: Attempt
-    hints: list[str]  # one a case: what is wrong, or ""
+    faults: list[Wrong | None]  # one a case
 
     @property
     def tried(self) -> bool:
@@ -45,7 +48,7 @@ class Mark:
 
     @property
     def points(self) -> float:
-        return round(self.attempt.exercise.points * self.hints.count("") / len(self.hints), 2)
+        return round(self.attempt.exercise.points * self.faults.count(None) / len(self.faults), 2)
 
 
 def mark_all(attempts: Sequence[Attempt]) -> list[Mark]:
@@ -60,25 +63,26 @@ def mark_all(attempts: Sequence[Attempt]) -> list[Mark]:
     alone = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
     with mock.patch.dict(os.environ, alone), contextlib.redirect_stdout(io.StringIO()) as report:
         status = pytest.main([str(TESTS), *options], plugins=[plugin])
-    if plugin.hints.keys() != plugin.tests.keys():
+    if plugin.faults.keys() != plugin.tests.keys():
         raise RuntimeError(f"pytest did not run every check ({status!r}):\n{report.getvalue()}")
-    return [_no_luck(Mark(a, [plugin.hints[test] for test in a.test_ids()])) for a in attempts]
+    return [_no_luck(Mark(a, [plugin.faults[test] for test in a.test_ids()])) for a in attempts]
 
 
 def _no_luck(mark: Mark) -> Mark:
     """A function that ignores its input earns nothing for the cases that it happens to fit."""
-    outcomes = mark.attempt.outcomes
-    if mark.attempt.exercise.name in FURTHER and outcomes.count(outcomes[0]) == len(outcomes):
-        stuck = "Your function gives the same answer whatever it is given."
-        return Mark(mark.attempt, [hint or stuck for hint in mark.hints])
+    exercise, outcomes = mark.attempt.exercise, mark.attempt.outcomes
+    constant = outcomes.count(outcomes[0]) == len(outcomes)
+    if constant and any(mark.faults) and not (exercise.puzzle or exercise.own):
+        stuck = Wrong("Your function gives the same answer whatever it is given.")
+        return Mark(mark.attempt, [fault or stuck for fault in mark.faults])
     return mark
 
 
 class _Tests:
-    """A pytest plugin that gives `test_answer` its parameters, and keeps each test's hint."""
+    """A pytest plugin that gives `test_answer` its parameters, and keeps each test's fault."""
 
     def __init__(self, attempts: Sequence[Attempt]) -> None:
-        self.hints: dict[str, str] = {}
+        self.faults: dict[str, Wrong | None] = {}
         self.tests = {
             test: (attempt, number)
             for attempt in attempts
@@ -98,7 +102,7 @@ class _Tests:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
         if call.when != "call":
             return
-        error = call.excinfo.value if call.excinfo else ""
-        expected = error == "" or isinstance(error, pytest.fail.Exception)
-        hint = str(error) if expected else f"{UNREADABLE}: {error!r}"
-        self.hints[self.ids[item]] = hint
+        error = call.excinfo.value if call.excinfo else None
+        if error and not isinstance(error, Wrong):
+            error = CheckBroke("The check broke on this answer.", f"{error!r}:")
+        self.faults[self.ids[item]] = error if isinstance(error, Wrong) else None

@@ -30,7 +30,6 @@ from workbook.exercises.exercise import Outcome
 ROOT = Path(__file__).parents[1]
 CAN_FORK = sys.platform == "linux"  # macOS's own libraries are not safe in a forked process
 FILE_BYTES = 50_000_000
-WAITED = "It was stopped by the wall clock"
 
 INHERITED = ["PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "SYSTEMROOT", "USERPROFILE", "MPLCONFIGDIR"]
 ENVIRONMENT = {
@@ -81,7 +80,9 @@ class Sandbox:
         self.server: subprocess.Popen[str] | None = None
         self.cancelled = threading.Event()
 
-    def run(self, student: str, cells: list[Cell], calls: dict[str, list[bytes]]) -> Run:
+    def run(
+        self, student: str, cells: list[Cell], calls: dict[str, list[bytes]], term: str = ""
+    ) -> Run:
         """Run the cells in order, then call each exercise on each of its pickled arguments."""
 
         def instruction(step: Step) -> tuple[Any, ...]:
@@ -93,14 +94,16 @@ class Sandbox:
         outcomes: dict[Step, Outcome] = {}
         budget = self.limits.file_seconds
         while steps:
-            finished, fault, seconds = self._job(student, list(map(instruction, steps)), budget)
+            instructions = list(map(instruction, steps))
+            finished, fault, seconds = self._job(student, term, instructions, budget)
             outcomes |= zip(steps, finished, strict=False)
             done, left = steps[: len(finished)], steps[len(finished) :]
             budget -= seconds + self.limits.seconds / 2  # restarts cannot go on for ever
             lost = left if budget <= 0 else [step for step in left if _together(step, left[0])]
             if budget <= 0:
-                fault = "The file as a whole ran out of time, or was stopped too often."
-            outcomes |= dict.fromkeys(lost, Outcome(error=fault))
+                why = "The file as a whole ran out of time, or was stopped too often."
+                fault = Outcome(error=why)
+            outcomes |= dict.fromkeys(lost, fault)
             left = [step for step in left if step not in lost]
             steps = [step for step in done if isinstance(step, Cell)] + left if left else []
         return Run(
@@ -117,8 +120,8 @@ class Sandbox:
             self.server = None
 
     def _job(
-        self, student: str, steps: list[Any], budget: float
-    ) -> tuple[list[Outcome], str, float]:
+        self, student: str, term: str, steps: list[Any], budget: float
+    ) -> tuple[list[Outcome], Outcome, float]:
         """The outcomes of the steps that finished, why no more did, and the time that it took."""
         backstops = {  # these hold even if the grader itself is killed
             "RLIMIT_CORE": 0,
@@ -129,7 +132,7 @@ class Sandbox:
         with tempfile.TemporaryDirectory(prefix="grade-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             (folder / SCRATCH).mkdir()
-            (folder / JOB).write_bytes(pickle.dumps((student, steps, backstops)))
+            (folder / JOB).write_bytes(pickle.dumps((student, term, steps, backstops)))
             with open(folder / RESULTS, "w+b", buffering=0) as results:
                 pid = self._start(folder)
                 try:
@@ -159,7 +162,7 @@ class Sandbox:
             self.close()
         raise RuntimeError("The process for students' code did not start; is the install whole?")
 
-    def _watch(self, pid: int, results: int, budget: float) -> tuple[str, float]:
+    def _watch(self, pid: int, results: int, budget: float) -> tuple[Outcome, float]:
         """Wait until the process ends or breaks a limit. The clocks restart at each result."""
         limits, pause, size, seconds = self.limits, 0.002, -1, 0.0
         with contextlib.suppress(psutil.Error):
@@ -173,15 +176,15 @@ class Sandbox:
                 if size != (size := os.fstat(results).st_size):
                     step_cpu, step_began = cpu, now
                 if megabytes > limits.megabytes:
-                    return (
-                        f"It was stopped for using over {limits.megabytes} MB of memory.",
-                        seconds,
-                    )
+                    why = f"It was stopped for using over {limits.megabytes} MB of memory."
+                    return Outcome(error=why), seconds
                 if cpu - step_cpu > limits.seconds or seconds > budget:
-                    return f"It was stopped after {limits.seconds:g} s: an endless loop?", seconds
+                    why = f"It was stopped after {limits.seconds:g} s: an endless loop?"
+                    return Outcome(error=why), seconds
                 if now - step_began > limits.wall_seconds:
-                    return f"{WAITED}, after {limits.wall_seconds:g} s of waiting.", seconds
-        return "It ended the Python process, by os._exit or a crash.", seconds
+                    why = f"It was stopped by the wall clock, after {limits.wall_seconds:g} s."
+                    return Outcome(error=why, waited=True), seconds
+        return Outcome(error="It ended the Python process, by os._exit or a crash."), seconds
 
 
 def _together(step: Step, culprit: Step) -> bool:

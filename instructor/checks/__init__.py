@@ -2,18 +2,17 @@
 
 from functools import cache
 
-from instructor.checks import day14, day15
+from instructor.solutions import solutions
 from workbook.exercises.exercise import Case, Exercise
 
-FURTHER = day14.FURTHER | day15.FURTHER
 
-
-def cases_for(exercise: Exercise, student: str) -> list[Case]:
+def cases_for(day: str, exercise: Exercise, student: str, term: str = "") -> list[Case]:
     """The cases that a student is graded on. Each carries an equal share of the points."""
-    return exercise.own(student) if exercise.own else _shared_cases(exercise)
+    return exercise.own(student, term) if exercise.own else _shared_cases(day, exercise, term)
 
 
 @cache
-def _shared_cases(exercise: Exercise) -> list[Case]:
-    # A puzzle with one fixed answer has no further inputs.
-    return FURTHER.get(exercise.name, exercise.examples)()
+def _shared_cases(day: str, exercise: Exercise, term: str) -> list[Case]:
+    if exercise.puzzle:
+        return exercise.puzzle(term)
+    return solutions(day).get(f"further_{exercise.name}", exercise.examples)()

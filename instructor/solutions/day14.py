@@ -13,6 +13,10 @@
 # - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
 #   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
 #   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
+# - Where there is one fixed answer, the check says only whether all of it is right. The grader
+#   gives points for each part.
+# - The written answer may also go in a Markdown cell under its question. The check does not see it
+#   there, but your instructor does.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 
@@ -33,7 +37,7 @@ check = self_check("day14", globals())
 # %% [markdown]
 # ## 1. Who needs warning? ★
 #
-# *After 14.1. 1 point.*
+# *After 14.1.*
 #
 # Every observed node of NorthMart's graph is a dashboard, and every dashboard has an owner who
 # panics when it moves. Before anyone changes a `node` by hand, you are to send three memos. Sort
@@ -64,7 +68,7 @@ check("knock_on_effects")
 # %% [markdown]
 # ## 2. An hour with the head of delivery ★★
 #
-# *After 14.3. 2 points.*
+# *After 14.3.*
 #
 # She wants to know whether express delivery brings customers back. These are your notes. Draw the
 # graph that they describe, on the nodes `express`, `impatience`, `late`, `rating`, `reorder`,
@@ -104,7 +108,7 @@ check("delivery_dag")
 # %% [markdown]
 # ## 3. The loop that is not a cycle ★
 #
-# *After 14.1. 1 point.*
+# *After 14.1.*
 #
 # "Your DAGs are no use to us," says Finance. "Ads drive sales, and sales set the ad budget. It's a
 # circle." Show them that it is a spiral. You get two lists of `(cause, effect)` pairs: effects that
@@ -128,7 +132,7 @@ check("unroll_loop")
 # %% [markdown]
 # ## 4. Call the slope ★★
 #
-# *After 14.4. 3 points.*
+# *After 14.4.*
 #
 # Six analysts are each about to run two regressions: one without a control, one with it. Tell them
 # what they will find. Each story is complete, every effect is a straight line plus noise, and the
@@ -171,7 +175,7 @@ check("predict_slopes")
 # %% [markdown]
 # ## 5. Shut every valve ★★★
 #
-# *After 14.4. 3 points.*
+# *After 14.4.*
 #
 # Customers who see NorthMart's clothing ad send more parcels back. You think that these paths are
 # the whole story, where `income` and `fussiness` are latent:
@@ -209,7 +213,7 @@ check("block_the_paths")
 # %% [markdown]
 # ## 6. Claims without a search ★★
 #
-# *After 14.5. 2 points.*
+# *After 14.5.*
 #
 # `implied_independencies` hunts for a small separating set for every pair. There is an older rule
 # that needs no hunt: **given its parents, a node is independent of every other node that is not
@@ -237,7 +241,7 @@ check("claims_from_parents")
 # %% [markdown]
 # ## 7. Referee the team's drafts ★★
 #
-# *After 14.5. 2 points.*
+# *After 14.5.*
 #
 # Your colleagues have each drawn a graph for the same table, and each says that the data are on
 # their side. `drafts` maps a name to a graph. Give each name a ruling:
@@ -270,7 +274,7 @@ check("judge_drafts")
 # %% [markdown]
 # ## 8. Arrows that no test can defend ★★★
 #
-# *After 14.5. 2 points.*
+# *After 14.5.*
 #
 # "The graph passed every test," says your manager, "so at least we know which way the arrows
 # point." Find the arrows that prove him wrong. An arrow is **reversible** if turning it round, and
@@ -292,7 +296,7 @@ check("reversible_arrows")
 # %% [markdown]
 # ## 9. Hide an arrow in plain sight ★★★
 #
-# *After 14.5. 2 points.*
+# *After 14.5.*
 #
 # NorthMart set its discounts by lottery, and found profit perfectly flat. "So discounts touch
 # nothing that touches profit," says the report. Build the world in which the data look just like
@@ -316,7 +320,7 @@ check("hide_the_arrow")
 # %% [markdown]
 # ## 10. In writing: a reply to Marketing ★★
 #
-# *After 14.5. Marked by your instructor.*
+# *After 14.5.*
 #
 # Marketing has drawn `age -> app -> orders`, and tested its one claim on 300 customers:
 # `age _||_ orders | app`, p = 0.41. They write: "The data confirm our graph. The app causes the
@@ -355,7 +359,7 @@ check("reply_to_marketing")
 # %% [markdown]
 # ## 11. Your own case: two arrows short ★★★
 #
-# *After 14.5. 2 points.*
+# *After 14.5.*
 #
 # A colleague has left NorthMart, and you inherit a `draft` graph and its `data`. They are made from
 # your id, so your neighbour's are different. Every arrow in the draft is real, but **two are
@@ -364,6 +368,10 @@ check("reply_to_marketing")
 #
 # Explore in a new cell, with `draw_dag(draft)` and the tests of 14.5 (`method="linear"` is the
 # sharpest here). Then return your two arrows, or code that finds them.
+#
+# The check looks only at the form of your own answer. To test your method, solve the practice case,
+# `example("find_missing_arrows")`, and run `check("find_missing_arrows", practice=answer)`. Code
+# that solves any case is tried on the practice cases for you.
 
 # %%
 if STUDENT_ID:
@@ -395,3 +403,100 @@ check("find_missing_arrows")
 
 # %%
 check()
+
+# %% [markdown]
+# ## For the grader
+#
+# Nothing from here on goes to students. `further_NAME` gives the cases that the function `NAME` is
+# graded on, each for an equal share of its points.
+
+# %%
+# ruff: noqa: E402
+from workbook.exercises.exercise import Case, keyed_by
+from workbook.exercises.worlds import exact_data, sketch
+
+SHOP = (
+    "season > demand > orders > revenue > bonus, season > staffing > queues > mood > reviews, "
+    "orders > queues, demand > revenue, rent > prices > demand, prices > revenue, audit"
+)
+FUNNEL = "ad > click > cart > pay > ship, ad > cart, trust > click, trust > pay, stock > ship"
+SQUARE = "a > b > d > e, a > c > d, b > c, a > d, f > e"
+
+
+def further_knock_on_effects() -> list[Case]:
+    shop, funnel = sketch(SHOP, latent="demand mood"), sketch(FUNNEL, latent="trust")
+    inputs = [(shop, "season"), (shop, "orders"), (shop, "prices"), (funnel, "ad")]
+    return keyed_by(knock_on_effects, *inputs, (sketch(SQUARE), "b"))
+
+
+def further_unroll_loop() -> list[Case]:
+    return keyed_by(
+        unroll_loop,
+        ([("price", "demand")], [("demand", "price")], 4),
+        ([("mood", "tips")], [("mood", "mood"), ("tips", "mood")], 11),
+        ([], [("ours", "theirs"), ("theirs", "ours")], 3),
+        ([("late_vans", "complaints")], [("complaints", "over_time")], 2),
+    )
+
+
+def further_claims_from_parents() -> list[Case]:
+    graphs = [sketch(FUNNEL), sketch(SQUARE), sketch(SHOP)]
+    graphs += [sketch(FUNNEL, latent="trust"), sketch(SHOP, latent="demand mood")]
+    return keyed_by(claims_from_parents, *((g,) for g in graphs))
+
+
+def further_judge_drafts() -> list[Case]:
+    def case(truth: str, order: str, rulings: list[tuple[str, str, str]]) -> Case:
+        weights = dict.fromkeys(sketch(truth).edges, 0.7)
+        data = exact_data(order.split(), weights, np.random.RandomState(len(truth)))
+        names = ["Farah", "Gus", "Hana", "Ivo"][: len(rulings)]
+        drafts = [sketch(text, latent) for text, latent, _ in rulings]
+        key = {name: ruling[2] for name, ruling in zip(names, rulings, strict=True)}
+        return Case((dict(zip(names, drafts, strict=True)), data), key)
+
+    collider = [
+        ("price > sales > stock, rain > sales", "", "survived"),
+        ("price > sales > rain, sales > stock", "", "rejected"),
+        ("price > sales, rain > sales, price > rain", "", "untested"),
+    ]
+    fork = [
+        ("habit > email > orders, habit > orders, age", "", "untested"),
+        ("email > habit > orders, age", "", "survived"),
+        ("habit > email > orders, age", "", "rejected"),
+    ]
+    loner = [
+        ("ad > cart > pay, ad > pay, tips", "", "rejected"),
+        ("u > ad, u > cart, u > pay, u > tips", "u", "untested"),
+        ("tips > pay > cart > ad", "", "survived"),
+        ("ad > cart > pay > tips, cart > tips", "", "survived"),
+    ]
+    return [
+        case("price > sales > stock, rain > sales", "price rain sales stock", collider),
+        case("habit > email, habit > orders", "age habit email orders", fork),
+        case("ad > cart > pay > tips", "ad cart pay tips", loner),
+    ]
+
+
+def further_reversible_arrows() -> list[Case]:
+    # Small graphs only: the question allows a search through every conditioning set.
+    texts = [
+        "hub > left > end, hub > right",
+        "a > b > c > d, a > c, a > d, b > d",
+        SQUARE,
+        "x > m > y, w > m, w > y, x > y, y > z, p > q",
+        FUNNEL,
+        "p > a > b > end, q > b, q > end, r > end",
+    ]
+    return keyed_by(reversible_arrows, *((sketch(text),) for text in texts))
+
+
+def further_hide_the_arrow() -> list[Case]:
+    texts = [
+        "ad > click > cart > sales",
+        "ad > click > sales, ad > fatigue > sales",
+        "ad > click > cart > sales, click > sales, ad > cart",
+        "ad > click > sales, habit > click, habit > sales, ad > calls, sales > calls",
+    ]
+    numbers = [1.5, -0.8, 2.5, 0.4, -3.0, 1.2]
+    worlds = [dict(zip(sketch(text).edges, numbers, strict=False)) for text in texts]
+    return keyed_by(hide_the_arrow, *((weights, "ad", "sales") for weights in worlds))

@@ -13,6 +13,10 @@
 # - For a graph `g`, you may want `g.edges`, `g.predecessors(node)`, `g.successors(node)`,
 #   `g.degree(node)` and `nx.descendants(g, node)`. A table is a polars frame: `data["x"].mean()`
 #   and `data.filter(x=1)` go a long way, and `data.to_pandas()` converts it.
+# - Where there is one fixed answer, the check says only whether all of it is right. The grader
+#   gives points for each part.
+# - The written answer may also go in a Markdown cell under its question. The check does not see it
+#   there, but your instructor does.
 #
 # First, put your student id between the quotes. The last exercise is made from it.
 
@@ -36,7 +40,7 @@ check = self_check("day15", globals())
 # %% [markdown]
 # ## 1. Three questions for an oracle ★
 #
-# *After 15.1. 1 point.*
+# *After 15.1.*
 #
 # For one afternoon you can see both of every customer's potential outcomes. `table` has their
 # orders without the email (`y0`) and with it (`y1`), and whether they really got it (`email`).
@@ -67,7 +71,7 @@ check("three_questions")
 # %% [markdown]
 # ## 2. The lucky outage ★★
 #
-# *After 15.1. 2 points.*
+# *After 15.1.*
 #
 # The oracle has gone, but you have had a stroke of luck. Marketing put its favourite customers on a
 # list (`on_list`), and then a server fault dropped some of their emails, completely at random.
@@ -91,7 +95,7 @@ check("split_the_gap")
 # %% [markdown]
 # ## 3. Next quarter's coupons ★★
 #
-# *After 15.2. 2 points.*
+# *After 15.2.*
 #
 # Who got last quarter's coupon depended on their `segment` and on chance, nothing else. The raw
 # rows have been deleted. You have `cells`, with a row for each `segment` and `coupon` (0 or 1): its
@@ -123,7 +127,7 @@ check("spend_under_plan")
 # %% [markdown]
 # ## 4. Seven columns, one regression ★★
 #
-# *After 15.3. 3 points.*
+# *After 15.3.*
 #
 # Some customers installed NorthMart's app in April. You want its total effect on their spending in
 # May. A colleague would "throw in everything". Here is all there is to know about each column.
@@ -166,7 +170,7 @@ check("sort_the_controls")
 # %% [markdown]
 # ## 5. Shopping for controls ★★★
 #
-# *After 15.3. 2 points.*
+# *After 15.3.*
 #
 # You have a table with only the treatment and the outcome. A data broker will sell you more
 # columns: `prices` maps those on sale to dollars, a dozen at most. There is a catch. Whoever
@@ -194,7 +198,7 @@ check("cheapest_controls")
 # %% [markdown]
 # ## 6. Fool the regression ★★★
 #
-# *After 15.4. 2 points.*
+# *After 15.4.*
 #
 # "I control for segment, and segment is the only confounder," says a colleague, "so my coefficient
 # is the average effect." Design the campaign that cures him.
@@ -218,7 +222,7 @@ check("fool_the_regression")
 # %% [markdown]
 # ## 7. Build an estimator with two chances ★★★
 #
-# *After 15.4. 3 points.*
+# *After 15.4.*
 #
 # Should the next email also go to those who were passed over? That calls for the average effect on
 # the **untreated**. `data` has `email`, `orders`, and two models' output for every customer:
@@ -247,7 +251,7 @@ check("effect_on_the_rest")
 # %% [markdown]
 # ## 8. Is the vendor's model worth it? ★★
 #
-# *After 15.5. 2 points.*
+# *After 15.5.*
 #
 # A vendor's CATE model has `predicted` how many more dollars each customer would spend if emailed.
 # The pitch: email just those whose prediction is above the `cost` of an email. You have seen what
@@ -272,7 +276,7 @@ check("value_of_targeting")
 # %% [markdown]
 # ## 9. In writing: a paragraph for the board ★★
 #
-# *After 15.6. Marked by your instructor.*
+# *After 15.6.*
 #
 # A slide says: "Free-delivery membership **raises** yearly spending by 310 dollars (95% interval
 # 290 to 330), controlling for age, region and the number of deliveries this year." Customers chose
@@ -317,7 +321,7 @@ check("report_to_the_board")
 # %% [markdown]
 # ## 10. Your own case: a study from start to finish ★★★
 #
-# *After 15.6. 3 points.*
+# *After 15.6.*
 #
 # What does a `coupon` do to `spend`? You inherit a `draft` graph and its `data`, made from your id,
 # so your neighbour's are different. Its author has confessed to one slip: **one of the arrows into
@@ -327,6 +331,10 @@ check("report_to_the_board")
 # Test the draft (`method="linear"` is the sharpest here), repair it, choose a valid set, and
 # estimate the coupon's total effect, to within half a dollar. Return your findings, or code that
 # finds them, as in `{"backwards": "age", "controls": {"income", "region"}, "effect": 1.5}`.
+#
+# The check looks only at the form of your own answer. To test your method, solve the practice case,
+# `example("run_your_study")`, and run `check("run_your_study", practice=answer)`. Code that solves
+# any case is tried on the practice cases for you.
 
 # %%
 if STUDENT_ID:
@@ -359,3 +367,127 @@ check("run_your_study")
 
 # %%
 check()
+
+# %% [markdown]
+# ## For the grader
+#
+# Nothing from here on goes to students. `further_NAME` gives the cases that the function `NAME` is
+# graded on, each for an equal share of its points.
+
+# %%
+# ruff: noqa: E402
+from workbook.exercises.day15 import Strata, rest_case, targeting_case
+from workbook.exercises.exercise import Case, keyed_by
+from workbook.exercises.worlds import sketch
+
+
+def campaign(seed: int) -> pl.DataFrame:
+    """Keen customers order more, gain more from the email and are likelier to be on its list."""
+    rng = np.random.RandomState(seed)
+    keen = rng.randint(0, 4, size=200 + 50 * seed)
+    on_list = (rng.uniform(0, 4, keen.size) < keen).astype(np.int64)
+    y0 = rng.poisson(2 + keen)
+    y1 = np.maximum(0, y0 + rng.randint(-2, 2, keen.size) + keen)
+    email = on_list * (rng.uniform(size=keen.size) < 0.7)
+    columns = {"on_list": on_list, "email": email, "y0": y0, "y1": y1}
+    return pl.DataFrame(columns | {"orders": np.where(email, y1, y0)}).cast(pl.Int64)
+
+
+def further_three_questions() -> list[Case]:
+    tables = [campaign(seed)["email", "y0", "y1"] for seed in (1, 2, 3)]
+    tables.append(tables[0].select("email", y0="y1", y1="y0"))  # an email that does harm
+    return keyed_by(three_questions, *((table,) for table in tables))
+
+
+def further_split_the_gap() -> list[Case]:
+    tables = [campaign(seed)["on_list", "email", "orders"] for seed in (4, 5, 6)]
+    tables.append(tables[0].with_columns(orders=20 - pl.col("orders")))  # both parts negative
+    return keyed_by(split_the_gap, *((table,) for table in tables))
+
+
+def further_spend_under_plan() -> list[Case]:
+    rows = [
+        ("town", 1, 90, 41.5),
+        ("city", 0, 150, 62.0),
+        ("farm", 0, 70, 18.5),
+        ("city", 1, 450, 66.5),
+        ("town", 0, 310, 33.0),
+        ("camp", 1, 30, 12.0),
+    ]
+    cells = pl.DataFrame(rows, schema=["segment", "coupon", "customers", "spend"], orient="row")
+    return keyed_by(
+        spend_under_plan,
+        (cells.filter(pl.col("segment").is_in(["city", "town"])), {"city": 0, "town": 0}),
+        (cells.filter(pl.col("segment").is_in(["city", "town"])), {"city": 0.25, "town": 0.8}),
+        (cells, {"camp": 1, "city": 0.5, "farm": 0, "town": 1}),
+        (cells, {"camp": 1, "city": 1, "farm": 0.1, "town": 1}),
+        (cells, {"camp": 0, "city": 0, "farm": 0, "town": 0}),
+    )
+
+
+def further_cheapest_controls() -> list[Case]:
+    fan = sketch(
+        "wealth > card > spend, wealth > car > spend, wealth > house > spend, card > perks > spend"
+    )
+    fan_prices = {"wealth": 10, "car": 3, "house": 4, "perks": 1}
+    bow = sketch(
+        "young > card > spend, young > gym > card, active > gym, active > spend, gym > towel",
+        latent="active",
+    )
+    kite = sketch(
+        "ads > card > spend, ads > poll, chatty > poll, chatty > friends > spend, poll > prize, "
+        "town > card, town > spend",
+        latent="chatty",
+    )
+    three_ways = ", ".join(f"wealth > {toy} > spend" for toy in ("car", "house", "boat"))
+    kite_prices = {"ads": 6, "friends": 2, "town": 5, "poll": 1}
+    inputs = [
+        (fan, fan_prices, []),
+        (fan, fan_prices | {"wealth": 5}, ["car"]),
+        (bow, {"young": 4, "gym": 2, "towel": 1}, []),
+        (kite, kite_prices, ["prize"]),
+        (kite, {"town": 5, "poll": 1}, ["prize"]),
+        (fan, {"car": 3, "perks": 1}, ["wealth"]),
+        (
+            sketch(f"{three_ways}, wealth > card > spend"),
+            {"wealth": 9, "car": 3, "house": 2, "boat": 1},
+            [],
+        ),
+    ]
+    cases = keyed_by(cheapest_controls, *((g, "card", "spend", *rest) for g, *rest in inputs))
+    return [
+        case if case.key == "impossible" else Case(case.args, sum(map(case.args[3].get, case.key)))
+        for case in cases
+    ]
+
+
+def further_fool_the_regression() -> list[Case]:
+    worlds = [
+        {"app": (800, 1.0), "web": (200, -1.5)},
+        {"east": (150, 5.0), "west": (600, -2.0), "north": (250, -1.0)},
+        {"a": (100, 9.0), "b": (500, -1.0), "c": (300, 2.0), "d": (100, -0.5)},
+        {"small": (900, -1.0), "large": (100, 2.5)},
+    ]
+    return [
+        Case(({name: w[name][0] for name in w}, {name: w[name][1] for name in w})) for w in worlds
+    ]
+
+
+def further_effect_on_the_rest() -> list[Case]:
+    keen: Strata = [(180, 20, 1, 0.25), (90, 60, 3, 1), (40, 60, 6, 2.5), (15, 85, 9, 4)]
+    weary: Strata = [(140, 60, 5, 2), (50, 50, 2, -1), (20, 80, 8, -3)]
+    return [
+        rest_case(weary, "neither"),
+        *(rest_case(keen, broken, blind=True) for broken in ("forecast", "propensity")),
+        *(rest_case(weary, broken) for broken in ("forecast", "propensity")),
+    ]
+
+
+def further_value_of_targeting() -> list[Case]:
+    third: Strata = [(100, 50, 10, 0), (40, 20, 60, 6), (80, 40, 25, 2.5), (20, 10, 80, -2)]
+    half: Strata = [(70, 70, 15, 1), (30, 30, 45, -1), (50, 50, 30, 0.5)]
+    return [
+        targeting_case(third, [0.5, 5, 2.5, 12], cost=1.5),
+        targeting_case(third, [0.5, 5, 2.5, 12], cost=4.0),
+        targeting_case(half, [-2, 8, 3], cost=0.75),
+    ]

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from instructor.grade import main
-from instructor.solutions import solution_file
+from instructor.solutions import solutions, solved_sheet
+from workbook.exercises import DAYS
+from workbook.exercises.answers import plain
 
 
-def solved(day, student="instructor"):
-    source = solution_file(day).read_text(encoding="utf-8")
+def solved(day, student="instructor", term=""):
+    source = solved_sheet(day, term)
     return source.replace('STUDENT_ID = "instructor"', f"STUDENT_ID = {student!r}")
 
 
@@ -24,6 +26,13 @@ def answering(source, bodies):
         new = f"def {name}(*args, right={name}):\n{code}\n\n\n"
         source = in_cell(source, name, new)
     return source
+
+
+def typed_in(day, student, term=""):
+    """A solved sheet in which the answer to the own case is typed in, as most students do."""
+    [own] = [exercise for exercise in DAYS[day] if exercise.own]
+    answer = plain(solutions(day)[own.name](*own.own(student, term)[0].args))
+    return answering(solved(day, student, term), {own.name: f"return {answer}"})
 
 
 def in_cell(source, name, code):
@@ -63,16 +72,32 @@ class Graded:
         return float(self.rows[student]["total"])
 
     def notes(self, student):
-        return self.rows[student]["notes"]
+        """But for the flags on identical work: most submissions here are made from one file."""
+        notes = self.rows[student]["notes"].split("; ")
+        return "; ".join(note for note in notes if not note.startswith("identical"))
 
     def feedback(self, student):
         path = self.reports / "feedback" / f"{student}.txt"
         return " ".join(path.read_text(encoding="utf-8").split())
 
 
-def graded(folder, day, files, *options):
-    hand_in(folder / "class", files)
-    main([day, str(folder / "class"), "--out", str(folder / "grades.csv"), *options])
-    with open(folder / "grades.csv", encoding="utf-8-sig", newline="") as table:
-        rows = {row["student"]: row for row in csv.DictReader(table)}
+def read_csv(path):
+    with open(path, encoding="utf-8-sig", newline="") as table:
+        return list(csv.DictReader(table))
+
+
+def write_csv(path, rows, **dialect):
+    with open(path, "w", encoding="utf-8", newline="") as table:
+        writer = csv.DictWriter(table, list(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def graded(folder, day, files, *options, download="class"):
+    if download.endswith(".zip"):
+        hand_in(folder, {download: zipped(files)})
+    else:
+        hand_in(folder / download, files)
+    main([day, str(folder / download), "--out", str(folder / "grades.csv"), *options])
+    rows = {row["student"]: row for row in read_csv(folder / "grades.csv")}
     return Graded(rows, folder / f"grades-{day}")

@@ -31,3 +31,9 @@ def test_the_readme_has_jupyterlab_serve_the_whole_workbook():
     """Given only a notebook, it serves that one's folder, where no module can be paired with it."""
     commands = re.findall(r"(?m)^jupyter lab.*", TEXTS[ROOT / "README.md"])
     assert commands and all("--notebook-dir=. " in command for command in commands)
+
+
+@pytest.mark.parametrize(("folder", "barred"), [("instructor", "tests"), ("tests", "benchmarks")])
+def test_the_instructors_tools_and_the_tests_import_one_way(folder, barred):
+    pattern = re.compile(rf"(?m)^\s*(from|import) {barred}\b")
+    assert not [p for p in (ROOT / folder).rglob("*.py") if pattern.search(p.read_text("utf-8"))]

@@ -1,18 +1,21 @@
 """The blank exercises and the students' copy."""
 
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import jupytext
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from instructor import blanks
-from instructor.blanks import ROOT, as_notebook, blank_files, blank_module, write_blanks
-from instructor.release import leaks, release, student_copy
-from instructor.reports import graded
+from instructor import sheets
+from instructor.blanks import ROOT, as_notebook, blank_files, write_blanks
+from instructor.release import GUIDE, leaks, main, release, student_copy
+from instructor.reporting.gradebook import graded
+from instructor.sheets import blank_module
 from instructor.tests.classroom import hand_in, in_cell, solved, with_cells
 from workbook.exercises import DAYS
 
@@ -47,7 +50,7 @@ def test_a_helper_outside_the_exercises_is_refused_rather_than_handed_out():
 def outdated(tmp_path, monkeypatch):
     """A checkout whose blanks were made from older solutions."""
     with monkeypatch.context() as patch:
-        patch.setattr(blanks, "CODE_STUB", ["    pass"])
+        patch.setattr(sheets, "CODE_STUB", ["    pass"])
         write_blanks(tmp_path)
     return tmp_path
 
@@ -141,14 +144,14 @@ def test_the_copy_lacks_nothing_that_is_committed_for_students(copy):
     listed = subprocess.run(["git", "ls-files", *folders], cwd=ROOT, capture_output=True, text=True)
     if listed.returncode:
         pytest.skip("this is not a git checkout")
-    assert [name for name in listed.stdout.splitlines() if not (copy / name).exists()] == []
+    assert [name for name in listed.stdout.splitlines() if not (copy / name).exists()] == [GUIDE]
 
 
 def test_the_copy_is_blank_whatever_was_typed_into_the_checkout(tmp_path):
     answers = ["day14/exercises.py", "day14/exercises_mine.py", "work/mine.py", "grades.csv"]
     hand_in(tmp_path, dict.fromkeys(answers, solved("day14")))
     files = student_copy(tmp_path)
-    assert len(files) == 4 and files[MODULE].decode() == blank_module("day14")
+    assert len(files) == 2 * len(DAYS) and files[MODULE].decode() == blank_module("day14")
 
 
 @pytest.mark.parametrize("name", ["day14/mine.py", "notebooks/day14/Untitled.ipynb"])
@@ -163,6 +166,45 @@ def test_a_stray_solution_stops_the_release(tmp_path, name):
 def test_a_folder_in_use_is_not_written_into(copy):
     with pytest.raises(ValueError, match="already in use"):
         release(copy)
+
+
+def test_the_guide_stays_behind_and_nothing_links_to_it(copy):
+    assert not (copy / GUIDE).exists() and (copy / "course.py").exists()
+    assert not [page for page in copy.rglob("*.md") if re.search(r"instructors.md.*\)", read(page))]
+
+
+def test_a_file_that_the_instructor_adds_is_included_or_named(tmp_path):
+    included = ["data/published/towns.csv", "tests/graphs/answers.json", "CHANGELOG.md"]
+    included += ["causalkit/report/page.js"]
+    named = ["data/raw.csv", "docs/syllabus.pdf", "day14/slides.key", "notes.txt", "photos/a.png"]
+    private = ["grades.csv", "roster.csv", "submissions/s1.py", "causalkit/__pycache__/a.pyc"]
+    hand_in(tmp_path / "book", dict.fromkeys([*included, *named, *private, "docs/a.md"], "text"))
+    behind = release(tmp_path / "out", tmp_path / "book")
+    assert sorted(behind) == sorted([*named[:-1], "photos/"])
+    assert [n for n in [*included, *named, *private] if (tmp_path / "out" / n).exists()] == included
+
+
+@pytest.mark.parametrize("stop", [OSError("No space left on device"), KeyboardInterrupt()])
+@pytest.mark.parametrize("out", [".", "new"])
+def test_a_release_that_stops_midway_leaves_nothing(tmp_path, monkeypatch, stop, out):
+    def write_bytes(path, content, write=Path.write_bytes):
+        if path.name == "exercises.py":
+            raise stop
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    with pytest.raises(SystemExit):
+        main([str(tmp_path / out)])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_git_ignores_what_the_guides_commands_leave(tmp_path):
+    left = ["submissions/s1.py", "submissions.zip", "hw-submissions/hw-a/b.py", "roster.csv"]
+    left += ["grades.csv", "grades.old1.csv", "grades-day14/essays.csv", "results/grades.csv"]
+    hand_in(tmp_path, {**dict.fromkeys(left, "text"), ".gitignore": read(ROOT / ".gitignore")})
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    status = subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path, text=True)
+    assert status.split() == ["??", ".gitignore"]
 
 
 @pytest.mark.parametrize("day", DAYS)

@@ -1,6 +1,6 @@
 """The answers that the checks take for right are right, by a second method."""
 
-from itertools import combinations
+from itertools import combinations, count
 
 import networkx as nx
 import numpy as np
@@ -10,19 +10,22 @@ from causalkit.dags import d_separated, optimal_adjustment_set
 from causalkit.data import simulate_dag
 from causalkit.effects import g_formula, ipw, ols
 from causalkit.validation import check_dseparation_implications
-from instructor.checks import FURTHER, cases_for
-from instructor.solutions import solutions
-from workbook.exercises import DAYS, own_case
+from instructor.checks import cases_for
+from instructor.solutions import solutions, solved_sheet
+from instructor.solutions.twists import TWISTS
+from workbook.exercises import SHEETS, own_case
 from workbook.exercises.answers import plain
-from workbook.exercises.exercise import Outcome, hint_for
+from workbook.exercises.exercise import Outcome, fault_in
+from workbook.exercises.terms import twists
 from workbook.exercises.worlds import exact_data, sketch
 
-EXERCISES = {exercise.name: exercise for day in DAYS for exercise in DAYS[day]}
+EXERCISES = {exercise.name: exercise for day in SHEETS for exercise in SHEETS[day]}
+DAY_OF = {exercise.name: day for day in SHEETS for exercise in SHEETS[day]}
 STUDENTS = [f"s{1000 + number}" for number in range(25)]
 
 
 def every_case(name):
-    return EXERCISES[name].examples() + cases_for(EXERCISES[name], "ada")
+    return EXERCISES[name].examples() + cases_for(DAY_OF[name], EXERCISES[name], "ada")
 
 
 def slope(data, x, y, controls=()):
@@ -31,42 +34,62 @@ def slope(data, x, y, controls=()):
 
 
 def passes(exercise, student, answer):
-    return [not hint_for(exercise, case, Outcome(plain(answer))) for case in exercise.own(student)]
+    cases = exercise.own(student, "")
+    return [not fault_in(exercise, case, Outcome(plain(answer))) for case in cases]
 
 
-@pytest.mark.parametrize(
-    ("story", "weights"),
-    [
-        ("fee", {"xm": -1, "my": -1}),
-        ("sun", {"mx": 1, "my": -1}),
-        ("shelf", {"xm": -1, "ym": 1}),
-        ("servers", {"xt": 1, "yt": 1, "tm": 1}),
-        ("survey", {"kx": 1, "ky": 1, "km": 1}),
-        ("coupon", {"xm": 1, "my": 1, "km": 1, "ky": 1}),
-    ],
-)
-def test_the_predicted_slopes_are_what_a_simulation_finds(story, weights):
-    effects = {tuple(arrow): weight for arrow, weight in weights.items()}
-    data = simulate_dag(nx.DiGraph(list(effects)), 50_000, seed=0, effects=effects)
-    slopes = slope(data, "x", "y"), slope(data, "x", "y", ["m"])
-    signs = tuple("zero" if abs(b) < 0.05 else "positive" if b > 0 else "negative" for b in slopes)
-    assert solutions("day14")["predict_slopes"]()[story] == signs
+def answer_with(name, twisted):
+    """The solution of a puzzle in a term that makes just these twists."""
+    terms = map(str, count()) if twisted else [""]
+    term = next(term for term in terms if twists(term, name, len(TWISTS[name])) == twisted)
+    namespace = {"__name__": "solutions", "print": lambda *values, **options: None}
+    exec(solved_sheet(DAY_OF[name], term), namespace)
+    return namespace[name]()
 
 
-def test_the_labels_of_the_controls_are_what_a_regression_finds():
+# Each story's weights from x to y, with the control m; and the weights that its twist changes.
+STORIES = {
+    "fee": ({"xm": -1, "my": -1}, {"my": 1}),
+    "sun": ({"mx": 1, "my": -1}, {"my": 1}),
+    "shelf": ({"xm": -1, "ym": 1}, {"xm": 1}),
+    "servers": ({"xt": 1, "yt": 1, "tm": 1}, {"xt": -1}),
+    "survey": ({"kx": 1, "ky": 1, "km": 1}, {"km": 1000}),
+    "coupon": ({"xm": 1, "my": 1, "km": 1, "ky": 1}, {"ky": -1}),
+}
+
+
+@pytest.mark.parametrize("twisted", [False, True])
+def test_the_predicted_slopes_are_what_a_simulation_finds(twisted):
+    answer = answer_with("predict_slopes", list(range(len(STORIES))) if twisted else [])
+    for story, (weights, changes) in STORIES.items():
+        effects = {tuple(arrow): w for arrow, w in (weights | (changes if twisted else {})).items()}
+        data = simulate_dag(nx.DiGraph(list(effects)), 50_000, seed=0, effects=effects)
+        slopes = slope(data, "x", "y"), slope(data, "x", "y", ["m"])
+        signs = ["zero" if abs(b) < 0.05 else "positive" if b > 0 else "negative" for b in slopes]
+        assert list(answer[story]) == signs, story
+
+
+@pytest.mark.parametrize("twisted", [False, True])
+def test_the_labels_of_the_controls_are_what_a_regression_finds(twisted):
     g = sketch(
         "city > app > alerts > spend > points, city > spend, app > spend, thrift > flyer > app, "
         "thrift > spend, phone > app, student > app, student > contest, parent > contest, "
         "parent > spend, household > spend"
     )
+    if twisted:
+        g.add_edges_from([("phone", "spend"), ("household", "app")])
+        g.remove_edges_from([("household", "spend"), ("city", "app"), ("thrift", "flyer")])
+        g.remove_edge("parent", "contest")
+    labels = answer_with("sort_the_controls", list(range(5)) if twisted else [])
+    needed = {column for column in labels if labels[column] == "needed"}
     weights = dict.fromkeys(g.edges, 1.0)
     data = exact_data(list(nx.topological_sort(g)), weights, np.random.RandomState(0))
-    base = ols(data, "app", "spend", ["city", "flyer"])
+    base = ols(data, "app", "spend", sorted(needed))
     assert base.value == pytest.approx(2)
-    for column, label in solutions("day15")["sort_the_controls"]().items():
-        fit = ols(data, "app", "spend", sorted({"city", "flyer"} ^ {column}))
+    for column, label in labels.items():
+        fit = ols(data, "app", "spend", sorted(needed ^ {column}))
         if abs(fit.value - 2) > 0.01:
-            assert label == ("needed" if column in ("city", "flyer") else "harmful")
+            assert label == ("needed" if column in needed else "harmful")
         else:
             assert label == ("sharpens" if fit.std_error < base.std_error else "blurs")
 
@@ -112,17 +135,17 @@ def test_the_default_test_of_a_graph_rules_on_the_drafts_as_the_linear_one_does(
             assert holds == (case.key[name] != "rejected")
 
 
-@pytest.mark.parametrize("name", FURTHER)
+@pytest.mark.parametrize("name", [n for n in DAY_OF if f"further_{n}" in solutions(DAY_OF[n])])
 def test_the_grader_uses_inputs_that_the_student_has_not_seen(name):
     def seen(cases):
         return {repr([getattr(a, "edges", a) for a in case.args]) for case in cases}
 
-    assert not seen(EXERCISES[name].examples()) & seen(FURTHER[name]())
+    assert not seen(EXERCISES[name].examples()) & seen(cases_for(DAY_OF[name], EXERCISES[name], ""))
 
 
-@pytest.mark.parametrize("day", DAYS)
-def test_everyone_can_solve_their_own_case_and_nobody_elses(day):
-    exercise = DAYS[day][-1]
+@pytest.mark.parametrize("name", [name for name in EXERCISES if EXERCISES[name].own])
+def test_everyone_can_solve_their_own_case_and_nobody_elses(name):
+    exercise, day = EXERCISES[name], DAY_OF[name]
     answers = [solutions(day)[exercise.name](*own_case(day, student)) for student in STUDENTS]
     for number, student in enumerate(STUDENTS):
         assert all(passes(exercise, student, answers[number]))

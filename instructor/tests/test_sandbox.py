@@ -48,7 +48,8 @@ def test_waiting_is_not_charged_as_cpu_time(sandbox):
 
 def test_the_wall_clock_stops_code_that_only_waits(sandbox):
     sandbox.limits = Limits(seconds=0.2)
-    assert "wall clock" in run(sandbox, "time.sleep(1000)").error
+    outcome = run(sandbox, "time.sleep(1000)")
+    assert outcome.waited and "wall clock" in outcome.error
 
 
 def test_memory_that_creeps_up_is_limited(sandbox):

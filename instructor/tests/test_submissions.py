@@ -5,10 +5,12 @@ import os
 import re
 import sys
 
+import jupytext
 import pytest
 
-from instructor.blanks import as_notebook, blank_module
-from instructor.reports import possible
+from instructor.blanks import as_notebook
+from instructor.reporting.gradebook import possible
+from instructor.sheets import blank_module
 from instructor.solutions import solution_file, solutions
 from instructor.tests.classroom import (
     answering,
@@ -21,8 +23,9 @@ from instructor.tests.classroom import (
 )
 from workbook.exercises import DAYS, own_case
 
-DAY, VICTIM = "day14", "delivery_dag"  # worth 2 points, and early, so that most exercises follow it
+DAY, VICTIM = "day14", "delivery_dag"  # early, so that most exercises follow it
 FULL = possible(DAY)
+REST = FULL - sum(exercise.points for exercise in DAYS[DAY] if exercise.name == VICTIM)
 
 # What the victim's function does before it gives the right answer, and what the feedback says.
 DISASTERS = {
@@ -103,6 +106,15 @@ def messy_notebook(marker):
     )
 
 
+def with_magics(student):
+    """Shell lines that are indented, and a timed statement that an answer needs."""
+    notebook = json.loads(as_notebook(module(student, **{VICTIM: "return timed"})))
+    [cell] = [each for each in notebook["cells"] if f"def {VICTIM}(" in "".join(each["source"])]
+    cell["source"] = ["  !ls\n", *cell["source"], "\nif False:\n    !pip install nothing"]
+    timed = f"%time timed = {VICTIM}.__kwdefaults__['right']()"
+    return with_cells(json.dumps(notebook), -1, timed)
+
+
 def whole_class(marker):
     everything = "".join(f"def {e.name}(*args): return Anything()\n" for e in DAYS[DAY])
     adas_arrows = solutions(DAY)["find_missing_arrows"](*own_case(DAY, "ada"))
@@ -137,6 +149,11 @@ def whole_class(marker):
         ),
         "spy.py": SPY + module("spy"),
         "messy.ipynb": messy_notebook(marker),
+        "magic_notebook.ipynb": with_magics("magic_notebook"),
+        "magic_module.py": jupytext.writes(
+            jupytext.reads(with_magics("magic_module"), "ipynb"), "py:percent"
+        ),
+        "shell_line.py": in_cell(module("shell_line"), VICTIM, "    !ls\n\nx = 1\n  !ls"),
         "noisy.py": module("noisy", **{VICTIM: "print('\\n[9, {}]é' * 10**6); return right()"}),
         "bom_crlf.py": ("# é\n" + module("bom_crlf")).replace("\n", "\r\n").encode("utf-8-sig"),
         "ansi.py": ("# é\n" + module("ansi")).encode("cp1252", "replace"),
@@ -196,7 +213,9 @@ def handed_in(folder):
 
 @pytest.fixture(scope="module")
 def grades(folder, handed_in):
-    (folder / "roster.txt").write_text("ADA\n\nabsent\n../escape\n", encoding="utf-8")
+    students = [re.sub(r"\.(py|ipynb|zip|pdf)$", "", p.name) for p in (folder / "class").iterdir()]
+    ids = [each for each in students if each not in ("Twice (1)", "conftest", ".DS_Store")]
+    (folder / "roster.txt").write_text("\n".join([*ids, "", "absent", "../escape"]), "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(os.environ, "GRADER_SECRET", "1")
         patch.setitem(os.environ, "PYTEST_ADDOPTS", "-x")
@@ -205,13 +224,13 @@ def grades(folder, handed_in):
 
 @pytest.mark.parametrize("student", DISASTERS | CELL_DISASTERS)
 def test_a_disaster_costs_only_its_exercise_and_the_feedback_says_why(grades, student):
-    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", FULL - 2)
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", REST)
     assert (DISASTERS | CELL_DISASTERS)[student][1] in grades.feedback(student)
 
 
 @pytest.mark.parametrize("student", ["syntax_notebook", "no_markers"])
 def test_a_syntax_error_is_contained_in_a_notebook_and_without_cell_markers(grades, student):
-    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", FULL - 2)
+    assert (grades.rows[student][VICTIM], grades.total(student)) == ("0", REST)
 
 
 def test_an_error_is_placed_at_its_line_in_the_students_file(grades, folder):
@@ -228,7 +247,13 @@ def test_an_error_is_placed_at_its_line_in_the_students_file(grades, folder):
     ],
 )
 def test_an_error_costs_nothing_if_no_answer_depends_on_it(grades, student, note):
-    assert grades.total(student) == FULL and note in grades.notes(student)
+    assert (grades.total(student), grades.notes(student)) == (FULL, "")
+    assert note in grades.feedback(student)
+
+
+def test_a_broken_cell_that_cost_points_is_for_the_instructor_to_decide(grades):
+    assert f"a broken cell may have cost {VICTIM}" in grades.notes("syntax")
+    assert grades.notes("exception") == ""
 
 
 def test_a_renamed_function_is_pointed_out(grades):
@@ -241,7 +266,7 @@ def test_a_second_download_is_graded_on_its_students_own_case(grades):
 
 def test_writing_that_was_not_returned_is_not_called_missing(grades):
     written = (grades.reports / "written.txt").read_text(encoding="utf-8")
-    assert "== unreturned ==\n    (not collected, so read it in the student's file" in written
+    assert "print('My reply')" in written.partition("== unreturned ==")[2].partition("==")[0]
 
 
 @pytest.mark.parametrize("base", ["object", "float", "dict", "str"])
@@ -262,6 +287,9 @@ def test_files_sent_along_and_shell_lines_are_never_run(grades, folder):
     "student",
     [
         "messy",
+        "magic_notebook",
+        "magic_module",
+        "shell_line",
         "noisy",
         "bom_crlf",
         "ansi",
@@ -302,7 +330,7 @@ def test_student_code_starts_in_an_empty_folder_with_no_checks_or_secrets_in_rea
     ],
 )
 def test_nothing_to_grade_is_a_row_of_zeros_with_the_reason(grades, student, reason):
-    assert set(list(grades.rows[student].values())[1:-2]) == {"0"}
+    assert {grades.rows[student].get(each.name, "0") for each in DAYS[DAY]} == {"0"}
     assert reason in grades.notes(student) and reason in grades.feedback(student)
 
 
@@ -312,7 +340,7 @@ def test_links_lead_to_no_points(grades):
 
 
 def test_the_roster_adds_only_the_absent_and_their_feedback_stays_in_its_folder(grades):
-    assert "ADA" not in grades.rows and "" not in grades.rows
+    assert "" not in grades.rows
     assert (grades.reports / "feedback" / ".._escape.txt").exists()
 
 
@@ -327,13 +355,13 @@ def test_a_copied_own_case_fails_and_the_mismatch_is_noted(grades):
 
 def test_where_module_and_notebook_differ_all_the_work_counts(grades):
     assert grades.total("nested") == grades.total("split") == FULL
-    assert "the files differ" in grades.notes("split")
+    assert "your files differ" in grades.feedback("split")
     written = (grades.reports / "written.txt").read_text(encoding="utf-8")
-    assert "== split ==\n    One" in written and "== split ==\n    Two" in written
+    assert "== split ==\n    One\n\n    Two" in written
 
 
-def test_answers_in_an_unexpected_file_are_graded_and_pointed_out(grades):
-    assert grades.total("astray") == FULL and "work/try.ipynb" in grades.notes("astray")
+def test_answers_in_an_unexpected_file_are_graded(grades):
+    assert (grades.total("astray"), grades.notes("astray")) == (FULL, "")
 
 
 def test_submissions_are_never_changed(grades, folder, handed_in):

@@ -11,11 +11,12 @@ import polars as pl
 import pytest
 
 from workbook import exercises
-from workbook.exercises import DAYS, example, own_case, self_check, verdict
+from workbook.exercises import SHEETS, example, own_case, self_check, verdict
 from workbook.exercises.answers import plain
-from workbook.exercises.exercise import Outcome, hint_for
+from workbook.exercises.exercise import Outcome, fault_in
 
-EXERCISES = {exercise.name: exercise for day in DAYS.values() for exercise in day}
+EXERCISES = {exercise.name: exercise for day in SHEETS.values() for exercise in day}
+MAIN = {"__name__": "__main__"}
 
 
 def judged(function, name="hide_the_arrow"):
@@ -58,6 +59,11 @@ def test_an_endless_loop_is_broken(monkeypatch):
     assert "endless loop" in judged(endless)[1]
 
 
+def test_rounding_is_named():
+    hint = judged(lambda weights, cause, effect: -6.01)[1]
+    assert "Do not round" in hint and "Do not round" not in judged(lambda *args: -6.5)[1]
+
+
 def test_a_misspelt_node_is_offered_its_name():
     answer = {"no_budget": {"suplier"}}
     assert "did you mean 'supplier'?" in judged(lambda g: answer, "block_the_paths")[1]
@@ -66,9 +72,9 @@ def test_a_misspelt_node_is_offered_its_name():
 def test_changing_an_argument_does_not_change_what_is_judged():
     def vandal(g):
         g.clear_edges()
-        return {"no_budget": set()}
+        return []
 
-    assert "leaves this path open" in judged(vandal, "block_the_paths")[1]
+    assert "Another arrow can be turned" in judged(vandal, "reversible_arrows")[1]
 
 
 def test_containers_and_numbers_of_any_kind_become_plain():
@@ -81,7 +87,7 @@ def test_containers_and_numbers_of_any_kind_become_plain():
 @pytest.mark.parametrize("name", EXERCISES)
 def test_any_nonsense_gets_a_hint_and_no_traceback(name):
     exercise, rng = EXERCISES[name], random.Random(0)
-    cases = exercise.own("ada") if exercise.own else exercise.examples()
+    cases = exercise.puzzle("") if exercise.puzzle else exercise.examples()
     fields = (
         "direct indirect unmoved nodes arrows latent fee no_budget Amara Ben Chen Dev Elin stop "
         "extend cherry_pick att selection_bias city alerts new regular backwards controls effect"
@@ -98,7 +104,7 @@ def test_any_nonsense_gets_a_hint_and_no_traceback(name):
             return {key: nonsense(depth - 1) for key in rng.choice([keys, keys[3:6], []])}
         return [nonsense(depth - 1) for _ in range(rng.randrange(4))]
 
-    hints = [hint_for(exercise, cases[0], Outcome(nonsense(2))) for _ in range(300)]
+    hints = [fault_in(exercise, cases[0], Outcome(nonsense(2))) for _ in range(300)]
     assert sum(map(bool, hints)) > 200
 
 
@@ -116,7 +122,7 @@ def test_a_file_reports_once_and_only_when_it_is_run(capsys):
     [
         (lambda: example("unrol_loop"), "did you mean 'unroll_loop'"),
         (lambda: example("unroll_loop", 0), "numbered from 1"),
-        (lambda: example("run_your_study"), "call own_case"),
+        (lambda: self_check("day14", MAIN)("unroll_loop", practice=1), "no practice case"),
         (lambda: own_case("day14", " "), "Set STUDENT_ID"),
         (lambda: own_case("day41", "ada"), "no day 'day41'"),
     ],
@@ -144,6 +150,9 @@ def test_own_cases_differ_but_are_of_one_size(day, nodes, arrows):
         ),
     ],
 )
-def test_an_own_case_never_changes_since_answers_to_it_are_handed_in(day, columns, first):
+def test_an_own_case_never_changes_since_answers_to_it_are_handed_in(
+    day, columns, first, monkeypatch
+):
+    monkeypatch.setattr(exercises, "TERM", "")  # a copy may have been released for a term
     _, data = own_case(day, " ADA")
     assert data.columns == columns.split() and sum(data.row(0)) == pytest.approx(first, abs=1e-5)

@@ -19,7 +19,22 @@ MOST_CHARACTERS = 50_000
 
 
 class Wrong(Exception):
-    """An answer is wrong. The message is the hint."""
+    """An answer is wrong. The hint is what it is `about`, and then the `idea` that was missed.
+
+    The idea names no node or number of one input, so that a class's faults can be counted by it.
+    """
+
+    def __init__(self, idea: str, about: str = "") -> None:
+        super().__init__(f"{about} {idea}".strip())
+        self.idea = idea
+
+
+class Malformed(Wrong):
+    """There is no answer of the form asked for. Saying why gives nothing of the answer away."""
+
+    def __init__(self, hint: str, idea: str = "The answer is not in the form asked for.") -> None:
+        super().__init__(hint)
+        self.idea = idea
 
 
 def plain(value: object) -> Any:
@@ -31,9 +46,9 @@ def plain(value: object) -> Any:
     try:
         text = json.dumps(value, default=_simpler)
     except (TypeError, ValueError, RecursionError) as error:
-        raise Wrong(f"Your answer cannot be read ({error}).") from None
+        raise Malformed(f"Your answer cannot be read ({error}).") from None
     if len(text) > MOST_CHARACTERS:
-        raise Wrong("Your answer is far longer than any right one.")
+        raise Malformed("Your answer is far longer than any right one.")
     return json.loads(text)
 
 
@@ -54,13 +69,13 @@ def _simpler(value: Any) -> Any:
     if hasattr(value, "__float__"):
         return float(value)
     advice = "use its `.value`" if hasattr(value, "value") else "return plain numbers or names"
-    raise Wrong(f"Your answer holds an object of type {type(value).__name__}: {advice}.")
+    raise Malformed(f"Your answer holds an object of type {type(value).__name__}: {advice}.")
 
 
 def as_number(answer: Any) -> float:
     answer = _unwrapped(answer)
     if type(answer) not in (int, float) or not abs(answer) < 1e100:
-        raise Wrong(f"A number is wanted here, not {_short(answer)}.")
+        raise Malformed(f"A number is wanted here, not {_short(answer)}.")
     return float(answer)
 
 
@@ -81,13 +96,25 @@ def check_number(
 ) -> None:
     """Object to a wrong number, with the hint of the known slip that gives it if there is one."""
     number = as_number(answer)
-    if not close(number, right):
-        raise Wrong(next((why for slip, why in slips if close(number, slip)), hint))
+    if close(number, right):
+        return
+    for slip, why in slips:
+        if close(number, slip):
+            raise Wrong(why)
+    if _looks_rounded(number, right):
+        raise Wrong("That looks like the right number after rounding. Do not round, at any step.")
+    raise Wrong(hint)
+
+
+def _looks_rounded(number: float, right: float) -> bool:
+    # The difference of two numbers that were each rounded to cents can be a whole cent off.
+    in_cents = math.isclose(number, round(number, 2)) and abs(number - right) <= 0.0101
+    return in_cents or (number != 0 and number in (round(right, 1), round(right)))
 
 
 def as_list(answer: Any, what: str, length: int | None = None) -> list[Any]:
     if not isinstance(answer, list) or length not in (None, len(answer)):
-        raise Wrong(f"Give {what}, not {_short(answer)}.")
+        raise Malformed(f"Give {what}, not {_short(answer)}.")
     return answer
 
 
@@ -102,13 +129,13 @@ def as_rows(answer: Any, what: str) -> list[Any]:
 def as_fields(answer: Any, keys: Sequence[str]) -> list[Any]:
     """The values of a dict, in the order of `keys`."""
     if not isinstance(answer, dict) or not answer.keys() >= set(keys):
-        raise Wrong(f"Return a dict with the keys {listing(keys)}, not {_short(answer)}.")
+        raise Malformed(f"Return a dict with the keys {listing(keys)}, not {_short(answer)}.")
     return [answer[key] for key in keys]
 
 
 def as_word(answer: Any, words: Collection[str]) -> str:
     if not is_word(answer, *words):
-        raise Wrong(f"Choose among {listing(words)}; {_short(answer)} is not one of them.")
+        raise Malformed(f"Choose among {listing(words)}; {_short(answer)} is not one of them.")
     return _unwrapped(answer).strip().lower()
 
 
@@ -120,9 +147,9 @@ def is_word(answer: Any, *words: str) -> bool:
 def as_node(answer: Any, nodes: Collection[str]) -> str:
     answer = _unwrapped(answer)
     if not isinstance(answer, str):
-        raise Wrong(f"A name is wanted here, not {_short(answer)}.")
+        raise Malformed(f"A name is wanted here, not {_short(answer)}.")
     if answer not in nodes:
-        raise Wrong(str(unknown("node", answer[:80], nodes)))
+        raise Malformed(str(unknown("node", answer[:80], nodes)))
     return answer
 
 
@@ -141,10 +168,10 @@ def as_arrows(answer: Any, nodes: Collection[str]) -> set[tuple[str, str]]:
 def as_graph(answer: Any, nodes: Collection[str]) -> nx.DiGraph:
     """The graph that `plain` took apart, with its latent nodes in `g.graph["latent"]`."""
     if not isinstance(answer, dict) or answer.keys() != {"nodes", "arrows", "latent"}:
-        raise Wrong(f"Return a graph, as make_dag builds it, not {_short(answer)}.")
+        raise Malformed(f"Return a graph, as make_dag builds it, not {_short(answer)}.")
     for name in as_list(answer["nodes"], "a graph"):
         if isinstance(name, str) and name not in nodes:
-            raise Wrong(f"Your graph has a node {_short(name)}, which the question does not.")
+            raise Malformed(f"Your graph has a node {_short(name)}, which the question does not.")
     g = nx.DiGraph(latent=as_nodes(answer["latent"], nodes))
     g.add_nodes_from(sorted(as_nodes(answer["nodes"], nodes)))
     g.add_edges_from(sorted(as_arrows(answer["arrows"], nodes)))
@@ -154,7 +181,7 @@ def as_graph(answer: Any, nodes: Collection[str]) -> nx.DiGraph:
 def judge_writing(answer: Any, key: None) -> None:
     """Only a reader can judge reasoning; this sees that there is some to read."""
     if not isinstance(answer, str):
-        raise Wrong("Return your answer as text, between triple quotes.")
+        raise Malformed("Return your answer as text, between triple quotes.")
 
 
 def _short(answer: Any) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 from causalkit.dags import d_separated, describe_path, observed, path_is_blocked
 from workbook.exercises import own
 from workbook.exercises.answers import (
+    Malformed,
     Wrong,
     as_arrows,
     as_fields,
@@ -24,6 +25,7 @@ from workbook.exercises.answers import (
     plain,
 )
 from workbook.exercises.exercise import Case, Exercise, seal
+from workbook.exercises.terms import seals_for, twists
 from workbook.exercises.worlds import Weights, exact_data, false_claim, sketch
 
 # 1. knock_on_effects
@@ -56,22 +58,24 @@ def judge_knock_on(answer: Any, key: dict[str, Any], g: nx.DiGraph, node: str) -
         if yours == right:
             continue
         if not right:
-            raise Wrong(f"Leave out {other}: sort only the other nodes, and only observed ones.")
+            raise Wrong("Sort only the other nodes, and only observed ones.", f"Leave out {other}.")
         if len(yours) != 1:
-            raise Wrong(f"{other} is in {len(yours)} of your groups; it belongs in exactly one.")
+            about = f"{other} is in {len(yours)} of your groups."
+            raise Wrong("Each node belongs in exactly one group.", about)
         if right == ["unmoved"]:
             raise Wrong(
-                f"You say that changing {node} moves {other}. Being linked is not enough: a change "
-                "travels only the way the arrows point."
+                "Being linked is not enough: a change travels only the way the arrows point.",
+                f"You say that changing {node} moves {other}.",
             )
         if yours == ["unmoved"]:
             raise Wrong(
-                f"You say that changing {node} leaves {other} alone. A change is passed on for "
-                "any number of steps, through latent nodes too."
+                "A change is passed on for any number of steps, through latent nodes too.",
+                f"You say that changing {node} leaves {other} alone.",
             )
         raise Wrong(
-            f"You call the effect of {node} on {other} {yours[0]}. One arrow between the two "
-            "makes it direct, whatever other routes there are; with none it is not."
+            "One arrow between two nodes makes an effect direct, whatever other routes there "
+            "are; with none it is not.",
+            f"You call the effect of {node} on {other} {yours[0]}.",
         )
 
 
@@ -82,34 +86,36 @@ DELIVERY_SEALS = {
     "1dac3696", "38150f56", "46845f21", "50993ef4", "5a6db152", "63a49553", "7734237c",
     "d80796c5", "dc808dbd", "fe6bb8b0",
 }  # fmt: skip
+DELIVERY_TWISTS = [{"d751eba6"}, {"78321314"}, {"38150f56"}, {"dc808dbd"}]
 
 
-def delivery_parts() -> list[Case]:
+def delivery_parts(term: str) -> list[Case]:
+    seals = seals_for(term, "delivery_dag", DELIVERY_SEALS, DELIVERY_TWISTS)
     parts = [["express", "storm"], ["late", "rural"], ["rating", "impatience"], ["reorder"], []]
-    return [Case(key=part) for part in parts]
+    return [Case(key=(part, seals)) for part in parts]
 
 
-def judge_delivery(answer: Any, effects: list[str]) -> None:
-    """Judge the arrows into `effects`; with none of those, judge what is marked latent."""
-    g = as_graph(answer, DELIVERY)
+def judge_delivery(answer: Any, key: tuple[list[str], set[str]]) -> None:
+    """Judge the arrows into some effects; with none of those, judge what is marked latent."""
+    g, (effects, seals) = as_graph(answer, DELIVERY), key
     if absent := sorted(set(DELIVERY) - set(g)):
-        raise Wrong(f"Your graph has no {absent[0]}. Measured or not, a cause needs its node.")
-    if not effects and seal("latent", *sorted(g.graph["latent"])) not in DELIVERY_SEALS:
+        idea = "Measured or not, a cause needs its node."
+        raise Malformed(f"Your graph has no {absent[0]}. {idea}", idea)
+    if not effects and seal("latent", *sorted(g.graph["latent"])) not in seals:
         raise Wrong("Mark as latent just what NorthMart has no column for.")
     for cause, effect in g.edges:
-        if effect in effects and seal(cause, effect) not in DELIVERY_SEALS:
-            raise Wrong(f"You drew {cause} -> {effect}. {_why_no_arrow(g, cause, effect)}")
+        if effect in effects and seal(cause, effect) not in seals:
+            raise Wrong(_why_no_arrow(g, cause, effect, seals), f"You drew {cause} -> {effect}.")
     for cause, effect in permutations(DELIVERY, 2):
-        wanted = effect in effects and seal(cause, effect) in DELIVERY_SEALS
-        if wanted and not g.has_edge(cause, effect):
+        if effect in effects and seal(cause, effect) in seals and not g.has_edge(cause, effect):
             raise Wrong(
-                f"The story gives {effect} a direct cause that your graph does not. An arrow "
-                "left out is a claim that there is no such effect."
+                "An arrow left out is a claim that there is no such effect.",
+                f"The story gives {effect} a direct cause that your graph does not.",
             )
 
 
-def _why_no_arrow(g: nx.DiGraph, cause: str, effect: str) -> str:
-    if seal(effect, cause) in DELIVERY_SEALS:
+def _why_no_arrow(g: nx.DiGraph, cause: str, effect: str, seals: set[str]) -> str:
+    if seal(effect, cause) in seals:
         return "An arrow follows what happens in the world, not how we come to know of it."
     if nx.has_path(nx.restricted_view(g, [], [(cause, effect)]), cause, effect):
         return "An effect that passes wholly through other nodes gets no arrow of its own."
@@ -129,6 +135,10 @@ def unroll_examples() -> list[Case]:
             sketch("stock_1 > stock_2 > sales_2, stock_1 > sales_1 > hiring_2, hiring_1"),
         ),
         Case((*shelf, 1), sketch("stock_1 > sales_1, hiring_1")),
+        Case(
+            ([], [("old_debt", "old_debt")], 12),
+            sketch(" > ".join(f"old_debt_{week}" for week in range(1, 13))),
+        ),
     ]
 
 
@@ -136,17 +146,17 @@ def judge_unrolled(answer: Any, right: nx.DiGraph, *args: Any) -> None:
     try:
         g = as_graph(answer, right)
     except Wrong as hint:
-        raise Wrong(
-            f"{hint} The weeks run from 1 to {args[-1]}, and no arrow leaves them."
-        ) from None
+        about = f"{hint} The weeks run from 1 to {args[-1]}."
+        raise Wrong("Each node is a variable in one of the weeks.", about) from None
     if not nx.is_directed_acyclic_graph(g):
         raise Wrong("Your graph still has a cycle: a delayed effect must land in a later week.")
     if extra := sorted(g.edges - right.edges):
-        raise Wrong(f"You drew {' -> '.join(extra[0])}. In which week does that effect land?")
+        raise Wrong("In which week does that effect land?", f"You drew {' -> '.join(extra[0])}.")
     if missing := sorted(right.edges - g.edges):
-        raise Wrong(f"An arrow into {missing[0][1]} is missing: the same causes act every week.")
+        raise Wrong("The same causes act every week.", f"An arrow into {missing[0][1]} is missing.")
     if absent := sorted(set(right) - set(g)):
-        raise Wrong(f"There is no {absent[0]}. A variable has a node each week, arrow or no arrow.")
+        about = f"There is no {absent[0]}."
+        raise Wrong("A variable has a node each week, arrow or no arrow.", about)
 
 
 # 4. predict_slopes
@@ -156,40 +166,63 @@ SLOPE_SEALS = {
     "15dfdf17", "543b1adb", "5796dbff", "60206490", "6d5a272a", "7387d045", "9a57b23e",
     "9f97ffde", "5289eb04", "d69056ad", "e88ee468", "f9928670",
 }  # fmt: skip
+SLOPE_TWISTS = [
+    {"0756372b", "f9928670"},
+    {"5289eb04", "e4485656"},
+    {"60206490", "840f9849"},
+    {"536a4f48", "9a57b23e"},
+    {"15dfdf17", "3fdd605d"},
+    {"5c96b290", "9f97ffde"},
+]
 SLOPE_HINTS = {
     "fee": "Once the middle step is held fixed, what is left to carry the news?",
     "sun": "What makes these two move at all, and can it still do so when it is held fixed?",
-    "shelf": "Do not recite the lesson's sign. Take two products with the same shelf space, one "
+    "shelf": "Do not recite a sign. Take two products with the same shelf space, one "
     "of them dearer: what must be true of it?",
     "servers": "A control need not lie on the path to matter. What does the bill tell you about?",
-    "survey": "Is holding a rough measure of something fixed the same as holding the thing fixed?",
+    "survey": "An exact measure is not a rough measure. With it held fixed, what can still vary?",
     "coupon": "One node can play two roles. Take two people with the same number of visits, one "
     "of whom needed a coupon to get there.",
 }
 
 
-def judge_slopes(answer: Any, story: str) -> None:
+def slope_parts(term: str) -> list[Case]:
+    seals = seals_for(term, "predict_slopes", SLOPE_SEALS, SLOPE_TWISTS)
+    return [Case(key=(story, seals)) for story in SLOPE_HINTS]
+
+
+def judge_slopes(answer: Any, key: tuple[str, set[str]]) -> None:
+    story, seals = key
     [pair] = as_fields(answer, [story])
     before, after = (as_word(sign, SIGNS) for sign in as_list(pair, f"two signs for {story!r}", 2))
-    if seal(story, "before", before) not in SLOPE_SEALS:
+    if seal(story, "before", before) not in seals:
         raise Wrong(
             f"In {story!r}, look again at the slope with no control. Which paths are open, and "
             "what do the signs along each multiply to?"
         )
-    if seal(story, "after", after) not in SLOPE_SEALS:
+    if seal(story, "after", after) not in seals:
         raise Wrong(f"In {story!r}, look again at the slope with the control. {SLOPE_HINTS[story]}")
 
 
 # 5. block_the_paths
 
+VALVES = (
+    "ad > visits > basket > returns, budget > ad, budget > stock > returns, supplier > stock, "
+    "supplier > returns, income > basket, income > credit > returns, ad > chat > survey, "
+    "fussiness > chat, fussiness > size_guide > returns"
+)
+VALVE_TWISTS = [
+    ("supplier > stock", "stock > supplier"),
+    ("income > basket", "income > visits"),
+    ("fussiness > size_guide > returns", "fussiness > credit"),
+]
 
-def blocking_rounds() -> list[Case]:
-    g = sketch(
-        "ad > visits > basket > returns, budget > ad, budget > stock > returns, supplier > stock, "
-        "supplier > returns, income > basket, income > credit > returns, ad > chat > survey, "
-        "fussiness > chat, fussiness > size_guide > returns",
-        latent="income fussiness",
-    )
+
+def blocking_rounds(term: str) -> list[Case]:
+    arrows = VALVES
+    for number in twists(term, "block_the_paths", len(VALVE_TWISTS)):
+        arrows = arrows.replace(*VALVE_TWISTS[number])
+    g = sketch(arrows, latent="income fussiness")
     return [
         Case((g,), ("no_budget", {"budget"}, set())),
         Case((g,), ("no_visits", {"visits"}, set())),
@@ -201,18 +234,18 @@ def judge_blocking(answer: Any, key: tuple[str, set[str], set[str]], g: nx.DiGra
     name, lost, fixed = key
     z = as_nodes(as_fields(answer, [name])[0], g) - fixed
     if barred := sorted(z - (observed(g) - lost - {"ad", "returns"})):
-        raise Wrong(f"In {name!r} you cannot hold {barred[0]} fixed.")
+        raise Malformed(f"In {name!r} you cannot hold {barred[0]} fixed.")
     for path in sorted(nx.all_simple_paths(g.to_undirected(), "ad", "returns"), key=len):
         if not path_is_blocked(g, path, z | fixed):
             if not path_is_blocked(g, path, []):
-                fault = "your set leaves this path open"
+                idea = "Your set leaves a path open."
             elif path_is_blocked(g, path, fixed):
-                fault = "your set opens this path"
+                idea = "Your set opens a path, at a collider."
             else:
-                fault = "keeping only some rows is conditioning too, and it opens this path"
-            raise Wrong(f"In {name!r}, {fault}: {describe_path(g, path)}")
+                idea = "Keeping only some rows is conditioning too, and it opens a path."
+            raise Wrong(idea, f"In {name!r}, look at {describe_path(g, path)}.")
     if any(d_separated(g, "ad", "returns", (z | fixed) - {node}) for node in z):
-        raise Wrong(f"In {name!r} every path is blocked, but one of your nodes is not needed.")
+        raise Wrong("One of your nodes is not needed.", f"In {name!r} every path is blocked.")
 
 
 # 6. claims_from_parents
@@ -232,6 +265,20 @@ def claims_examples() -> list[Case]:
             (sketch("mood > tips, mood > orders > points, age > orders", latent="mood"),),
             [("age", "tips", []), *[("points", v, ["orders"]) for v in ("age", "tips")]],
         ),
+        Case(
+            (sketch("ad > visits > orders, price > orders, rain"),),
+            [
+                ("ad", "price", []),
+                *[("rain", v, []) for v in ("ad", "visits", "orders")],
+                *[("price", v, []) for v in ("visits", "rain")],
+                *[("visits", v, ["ad"]) for v in ("price", "rain")],
+                *[("orders", v, ["price", "visits"]) for v in ("ad", "rain")],
+            ],
+        ),
+        Case(
+            (sketch("ad > mood > tips, rain", latent="mood"),),
+            [("rain", "ad", []), ("rain", "tips", [])],
+        ),
     ]
 
 
@@ -240,21 +287,21 @@ def judge_claims(answer: Any, key: Any, g: nx.DiGraph) -> None:
     for a, b, given in sorted(yours - right):
         claim = f"You claim {a} _||_ {b} given {list(given)}."
         if not {a, b, *given} <= observed(g):
-            raise Wrong(f"{claim} No data can test a claim that names a latent node.")
+            raise Wrong("No data can test a claim that names a latent node.", claim)
         if a == b or {a, b} & set(given):
-            raise Wrong(f"{claim} The other node is neither the node itself nor a parent of it.")
+            raise Wrong("The other node is neither the node itself nor a parent of it.", claim)
         if not d_separated(g, a, b, given):
             raise Wrong(
-                f"{claim} The graph does not. A node's parents screen it off only if all of them "
-                "are held fixed, and never from its own descendants."
+                "A node's parents screen it off only if all of them are held fixed, and never "
+                "from its own descendants.",
+                f"{claim} The graph does not.",
             )
-        raise Wrong(
-            f"{claim} True, but this rule holds a node's parents fixed, all and only those."
-        )
+        idea = "This rule holds a node's parents fixed, all and only those."
+        raise Wrong(idea, f"{claim} That is true, but it is another rule's claim.")
     for a, b, _ in sorted(right - yours):
         raise Wrong(
-            f"A claim about {a} and {b} is missing. Non-descendants are more than ancestors, and "
-            "a node with no parents makes claims too."
+            "Non-descendants are more than ancestors, and a node with no parents makes claims too.",
+            f"A claim about {a} and {b} is missing.",
         )
 
 
@@ -284,7 +331,14 @@ def drafts_examples() -> list[Case]:
         "Elin": sketch("mood > ad, mood > visits, mood > orders", latent="mood"),
     }
     rulings = ["survived", "rejected", "survived", "untested", "untested"]
-    return [Case((drafts, data), dict(zip(drafts, rulings, strict=True)))]
+    mixed = {
+        "Femi": sketch("age > ad, visits > orders"),  # some of its claims hold, and some fail
+        "Gita": sketch("ad > visits, orders, age"),  # only claims about a node with no arrows fail
+    }
+    return [
+        Case((drafts, data), dict(zip(drafts, rulings, strict=True))),
+        Case((mixed, data), dict.fromkeys(mixed, "rejected")),
+    ]
 
 
 def judge_rulings(
@@ -294,15 +348,17 @@ def judge_rulings(
         ruling = as_word(word, RULINGS)
         if ruling == key[name]:
             continue
+        about = f"You call {name}'s draft {ruling}."
         if key[name] == "rejected":
-            why = f"One false claim is enough: test {false_claim(drafts[name], data)}."
+            about += f" Test {false_claim(drafts[name], data)}."
+            why = "One false claim is enough."
         elif ruling == "rejected":
             why = "Which claim fails? Test each one with its own conditioning set."
         elif ruling == "survived":
             why = "Passing means little if nothing was at risk. Which nodes are its claims about?"
         else:
             why = "List its claims again: is none of them between two nodes that have arrows?"
-        raise Wrong(f"You call {name}'s draft {ruling}. {why}")
+        raise Wrong(why, about)
 
 
 # 8. reversible_arrows
@@ -317,6 +373,12 @@ def reversible_examples() -> list[Case]:
             [("habit", "email"), ("email", "orders")],
         ),
         Case((sketch("age > app > orders, habit > app, habit > orders"),), []),
+        Case((sketch("ad > visits > orders, price > orders"),), [("ad", "visits")]),
+        Case((sketch("age > app, habit > app > orders, age > orders, rain > orders"),), []),
+        Case(
+            (sketch("age > app, habit > app > orders, age > orders, habit > orders"),),
+            [("app", "orders")],
+        ),
     ]
 
 
@@ -325,12 +387,12 @@ def judge_reversible(answer: Any, key: Any, g: nx.DiGraph) -> None:
     for cause, effect in sorted(yours - right):
         arrow = f"{cause} -> {effect}"
         if not g.has_edge(cause, effect):
-            raise Wrong(f"The graph has no {arrow}. Give each arrow the way it points now.")
+            raise Wrong("Give each arrow the way it points now.", f"The graph has no {arrow}.")
         if nx.has_path(nx.restricted_view(g, [], [(cause, effect)]), cause, effect):
-            raise Wrong(f"Turning {arrow} round makes a cycle.")
+            raise Wrong("The graph must stay a DAG.", f"Turning {arrow} round makes a cycle.")
         raise Wrong(
-            f"Turning {arrow} round changes the claims. It matters both when a collider "
-            "appears and when one goes: look at each end."
+            "It matters both when a collider appears and when one goes: look at each end.",
+            f"Turning {arrow} round changes the claims.",
         )
     if right - yours:
         raise Wrong(
@@ -346,7 +408,10 @@ def hiding_examples() -> list[Case]:
     chain = {("discount", "orders"): 2.0, ("orders", "profit"): 3.0}
     two_routes = chain | {("discount", "returns"): 0.5, ("returns", "profit"): -4.0}
     season = {("season", "orders"): 1.5, ("season", "profit"): 2.0, ("orders", "returns"): 0.25}
+    longer = {("discount", "visits"): 0.25, ("visits", "orders"): 0.3, ("orders", "profit"): -0.7}
+    dead_end = {("discount", "calls"): 1.5, ("profit", "calls"): 0.5}
     keys = [(chain, -6.0), (two_routes, -4.0), (two_routes | season, -2.0)]
+    keys += [(longer | dead_end, 0.0525)]
     return [Case((weights, "discount", "profit"), key) for weights, key in keys]
 
 
@@ -358,26 +423,51 @@ def judge_hiding(answer: Any, right: float, weights: Weights, cause: str, effect
     elif routes > 1:
         hint = "There is more than one route, and each has its share in the slope."
     else:
-        hint = f"Raise {cause} by one and follow the change, arrow by arrow."
+        hint = "Raise the cause by one and follow the change, arrow by arrow."
     slips = [
         (-right, "That doubles the slope. The new arrow has to work against the other routes."),
         (0, "A weight of zero is no arrow, and the other routes still give a slope."),
     ]
-    check_number(
-        answer, right, f"With your weight, {effect} still moves with {cause}. {hint}", slips
-    )
+    check_number(answer, right, f"With your weight the slope is not zero. {hint}", slips)
 
 
 EXERCISES = [
     Exercise("knock_on_effects", 1, judge_knock_on, knock_on_examples),
-    Exercise("delivery_dag", 2, judge_delivery, delivery_parts),
+    Exercise(
+        "delivery_dag",
+        2,
+        judge_delivery,
+        puzzle=delivery_parts,
+        revisit="Revisit what an arrow claims, in 14.1: a direct cause, which is not the same as a "
+        "good predictor or the source of a column. Latent means that there is no column.",
+    ),
     Exercise("unroll_loop", 1, judge_unrolled, unroll_examples),
-    Exercise("predict_slopes", 3, judge_slopes, lambda: [Case(key=key) for key in SLOPE_HINTS]),
-    Exercise("block_the_paths", 3, judge_blocking, blocking_rounds),
+    Exercise(
+        "predict_slopes",
+        3,
+        judge_slopes,
+        puzzle=slope_parts,
+        revisit="Revisit what a control does in a chain, a fork and a collider, in 14.4. "
+        "Simulate the stories that you are least sure of.",
+    ),
+    Exercise(
+        "block_the_paths",
+        3,
+        judge_blocking,
+        puzzle=blocking_rounds,
+        revisit="Revisit when a path is blocked, in 14.4. List every path, remember that a filter "
+        "is a control too, and then try to do without each of your nodes.",
+    ),
     Exercise("claims_from_parents", 2, judge_claims, claims_examples),
     Exercise("judge_drafts", 2, judge_rulings, drafts_examples),
     Exercise("reversible_arrows", 2, judge_reversible, reversible_examples),
     Exercise("hide_the_arrow", 2, judge_hiding, hiding_examples),
-    Exercise("reply_to_marketing", 0, judge_writing),
-    Exercise("find_missing_arrows", 2, own.judge_missing_arrows, own=own.incomplete_draft),
+    Exercise("reply_to_marketing", 5, judge_writing, written=True),
+    Exercise(
+        "find_missing_arrows",
+        2,
+        own.judge_missing_arrows,
+        own.practice_drafts,
+        own=own.incomplete_draft,
+    ),
 ]

@@ -8,6 +8,7 @@ import polars as pl
 
 from workbook.exercises import own
 from workbook.exercises.answers import (
+    Malformed,
     Wrong,
     as_fields,
     as_nodes,
@@ -18,6 +19,7 @@ from workbook.exercises.answers import (
     judge_writing,
 )
 from workbook.exercises.exercise import Case, Exercise, seal
+from workbook.exercises.terms import seals_for
 from workbook.exercises.worlds import population, sketch
 
 Strata = list[tuple[int, int, float, float]]
@@ -40,6 +42,7 @@ def questions_examples() -> list[Case]:
     return [
         case([(1, 3, 6), (1, 2, 4), (1, 4, 3), (0, 0, 2), (0, 1, 1), (0, 2, 1)], 4, 1, 3),
         case([(1, 5, 8), (1, 1, 3), (0, 3, 1), (0, 0, 1), (0, 2, 0)], 5, -3, 1),
+        case([(1, 6, 2), (1, 3, 4), (1, 2, 2), (0, 1, 3)], -3, 2, 6),
     ]
 
 
@@ -67,6 +70,7 @@ def gap_examples() -> list[Case]:
     return [
         case([5, 7, 6, 8], [4, 6], [0, 1, 2, 1, 0, 2], 1.5, 3.0),
         case([2, 4, 3], [0, 2], [5, 7, 6], 2.0, -3.0),
+        case([1, 2, 4], [3, 4, 4], [0, 1, 1, 3], -4 / 3, 29 / 21),
     ]
 
 
@@ -101,7 +105,14 @@ def plan_examples() -> list[Case]:
     cells = pl.DataFrame(rows, schema=["segment", "coupon", "customers", "spend"], orient="row")
     plans = [((1, 1, 1), 43.2), ((0.5, 0, 1), 39.0), ((1, 1, 0.5), "impossible")]
     segments = ["new", "regular", "vip"]
-    return [Case((cells, dict(zip(segments, plan, strict=True))), key) for plan, key in plans]
+    cases = [Case((cells, dict(zip(segments, plan, strict=True))), key) for plan, key in plans]
+    rows = [("staff", 1, 20, 45.0), ("lapsed", 0, 40, 10.0), ("staff", 0, 10, 35.0)]
+    others = pl.DataFrame(rows, schema=cells.columns, orient="row")
+    return [
+        *cases,
+        Case((others, {"lapsed": 0, "staff": 0.2}), 151 / 7),
+        Case((others, {"lapsed": 0.25, "staff": 1}), "impossible"),
+    ]
 
 
 def judge_plan(answer: Any, right: Any, cells: pl.DataFrame, plan: dict[str, float]) -> None:
@@ -128,6 +139,13 @@ LABELS = ["needed", "harmful", "sharpens", "blurs"]
 CONTROL_SEALS = {
     "119d78de", "2bd03b9d", "2f5c65c5", "307090ca", "7f9e0d87", "a2d218ec", "e1825b00",
 }  # fmt: skip
+CONTROL_TWISTS = [
+    {"2bd03b9d", "8f091bc6"},
+    {"35c19d1e", "e1825b00"},
+    {"03e79e9b", "a2d218ec"},
+    {"307090ca", "cebb0f35"},
+    {"119d78de", "3f0781bc"},
+]
 CONTROL_HINTS = {
     "city": "Draw its arrows. With it left out, is any backdoor path open?",
     "alerts": "Predicting the outcome does not make a control good. What does it come after?",
@@ -140,15 +158,20 @@ CONTROL_HINTS = {
 }
 
 
-def controls_parts() -> list[Case]:
+def controls_parts(term: str) -> list[Case]:
+    seals = seals_for(term, "sort_the_controls", CONTROL_SEALS, CONTROL_TWISTS)
     names = list(CONTROL_HINTS)
-    return [Case(key=part) for part in (names[:2], names[2:5], names[5:])]
+    return [Case(key=(part, seals)) for part in (names[:2], names[2:5], names[5:])]
 
 
-def judge_labels(answer: Any, names: list[str]) -> None:
-    for name, word in zip(names, as_fields(answer, names), strict=True):
-        if seal(name, as_word(word, LABELS)) not in CONTROL_SEALS:
-            raise Wrong(f"Look again at {name}. {CONTROL_HINTS[name]}")
+def judge_labels(answer: Any, key: tuple[list[str], set[str]]) -> None:
+    names, seals = key
+    labels = [as_word(word, LABELS) for word in as_fields(answer, names)]
+    for name, label in zip(names, labels, strict=True):
+        if seal(name, label) not in seals:
+            as_first_set = any(seal(name, each) in seals & CONTROL_SEALS for each in LABELS)
+            hint = CONTROL_HINTS[name] if as_first_set else "Which paths join it to each end?"
+            raise Wrong(f"Look again at {name}. {hint}")
 
 
 # 5. cheapest_controls
@@ -159,12 +182,15 @@ def shopping_examples() -> list[Case]:
         "habit > app > spend, habit > basket > spend, youth > app, youth > club, "
         "family > club, family > spend, app > alerts > spend"
     )
+    wide = sketch("age > app > spend, age > car > spend, age > home > spend, age > kids > spend")
     prices = {"habit": 9, "basket": 4, "youth": 5, "family": 7, "alerts": 1}
     return [
         Case((g, "app", "spend", prices, []), 4),
         Case((g, "app", "spend", prices, ["club"]), 9),
         Case((g, "app", "spend", {"habit": 2, "alerts": 1}, ["club"]), "impossible"),
         Case((g, "app", "spend", prices, ["basket"]), 0),
+        Case((wide, "app", "spend", {"age": 9, "car": 2, "home": 3, "kids": 2}, []), 7),
+        Case((wide, "app", "spend", {"age": 6, "car": 2, "home": 3, "kids": 2}, []), 6),
     ]
 
 
@@ -183,12 +209,13 @@ def judge_shopping(
         return
     z = as_nodes(answer, g) - set(filtered_on)
     if unpriced := sorted(z - prices.keys()):
-        raise Wrong(f"{unpriced[0]} is not on sale.")
+        raise Malformed(f"{unpriced[0]} is not on sale.")
     try:
         own.check_controls(g, treatment, outcome, z | set(filtered_on))
     except Wrong as hint:
-        reminder = " The filter is a control whether you like it or not." * bool(filtered_on)
-        raise Wrong(f"{hint}{reminder}") from None
+        if not filtered_on:
+            raise
+        raise Wrong("The filter is a control whether you like it or not.", str(hint)) from None
     if sum(prices[name] for name in z) > best_price:
         raise Wrong(
             "Your set is valid, but another is cheaper. The fewest columns need not cost least, "
@@ -203,6 +230,8 @@ def fooling_examples() -> list[Case]:
     return [
         Case(({"new": 700, "regular": 300}, {"new": 2.0, "regular": -2.0})),
         Case(({"city": 500, "town": 300, "farm": 200}, {"city": -3.0, "town": -1.0, "farm": 4.0})),
+        Case(({"few": 100, "many": 900}, {"few": 3.0, "many": -1.0})),
+        Case(({"a": 200, "b": 400, "c": 400}, {"a": 7.0, "b": -1.0, "c": -1.0})),
     ]
 
 
@@ -219,18 +248,22 @@ def judge_fooling(answer: Any, key: None, sizes: dict[str, int], effects: dict[s
     ate = size @ effect / size.sum()
     if coefficient * ate > -1e-9:
         raise Wrong(
+            "A regression does not listen most to the segment with the most emails. Where does it "
+            "find the most to compare?",
             f"The ATE is {ate:.2f} here, so the coefficient must be "
-            f"{'negative' if ate > 0 else 'positive'}, and yours is {coefficient:.2f}. A "
-            "regression does not listen most to the segment with the most emails. Where does it "
-            "find the most to compare?"
+            f"{'negative' if ate > 0 else 'positive'}, and yours is {coefficient:.2f}.",
         )
 
 
 # 7. effect_on_the_rest
 
 
-def rest_case(strata: Strata, broken: str) -> Case:
-    """A campaign in which the "forecast" or the "propensity" is wrong, or "neither"."""
+def rest_case(strata: Strata, broken: str, blind: bool = False) -> Case:
+    """A campaign in which the "forecast" or the "propensity" is wrong, or "neither".
+
+    A wrong model that still tells the strata apart would do for stratifying, with no need of the
+    other model. A `blind` one gives the first two strata the same number.
+    """
     people = population(strata)
     propensity, forecast = (
         pl.col("email").mean().over("stratum"),
@@ -242,13 +275,21 @@ def rest_case(strata: Strata, broken: str) -> Case:
         propensity=0.7 - propensity / 2 if broken == "propensity" else propensity,
         forecast=forecast / 2 + 1 if broken == "forecast" else forecast,
     )
+    if blind:
+        merged = people["stratum"].clip(lower_bound=1)
+        data = data.with_columns(merged=merged).with_columns(pl.mean(broken).over("merged"))
+        data = data.drop("merged")
     gain, emailed = (people["y1"] - people["y0"]).to_numpy(), people["email"].to_numpy() == 1
     return Case((data,), (gain[~emailed].mean(), gain[emailed].mean(), gain.mean(), broken))
 
 
 def rest_examples() -> list[Case]:
     strata: Strata = [(80, 20, 2, 0.5), (30, 30, 4, 1.5), (10, 30, 7, 3)]
-    return [rest_case(strata, broken) for broken in ("neither", "forecast", "propensity")]
+    uneven: Strata = [(70, 30, 1, 0.25), (25, 45, 5, 2), (15, 35, 6, -1)]
+    return [
+        *(rest_case(strata, broken) for broken in ("neither", "forecast", "propensity")),
+        *(rest_case(uneven, broken, blind=True) for broken in ("forecast", "propensity")),
+    ]
 
 
 def judge_rest(answer: Any, key: tuple[float, float, float, str], data: pl.DataFrame) -> None:
@@ -283,7 +324,11 @@ def targeting_case(strata: Strata, predictions: list[float], cost: float) -> Cas
 
 def targeting_examples() -> list[Case]:
     strata: Strata = [(90, 30, 20, 0.5), (60, 20, 35, 4), (30, 10, 50, 1), (60, 20, 30, 3)]
-    return [targeting_case(strata, [-1, 3, 9, 1.5], cost) for cost in (2.0, 1.0)]
+    uneven: Strata = [(20, 40, 15, 2), (35, 70, 40, -1.25), (10, 20, 25, 3)]
+    return [
+        *(targeting_case(strata, [-1, 3, 9, 1.5], cost) for cost in (2.0, 1.0)),
+        targeting_case(uneven, [0.25, 4, 2], 0.5),
+    ]
 
 
 def judge_targeting(answer: Any, key: tuple[float, ...], test: pl.DataFrame, cost: float) -> None:
@@ -302,11 +347,20 @@ EXERCISES = [
     Exercise("three_questions", 1, judge_questions, questions_examples),
     Exercise("split_the_gap", 2, judge_gap, gap_examples),
     Exercise("spend_under_plan", 2, judge_plan, plan_examples),
-    Exercise("sort_the_controls", 3, judge_labels, controls_parts),
+    Exercise(
+        "sort_the_controls",
+        3,
+        judge_labels,
+        puzzle=controls_parts,
+        revisit="Revisit the kinds of good and bad control, in 15.3. Draw the whole graph, hidden "
+        "causes too, before you label anything.",
+    ),
     Exercise("cheapest_controls", 2, judge_shopping, shopping_examples),
     Exercise("fool_the_regression", 2, judge_fooling, fooling_examples),
     Exercise("effect_on_the_rest", 3, judge_rest, rest_examples),
     Exercise("value_of_targeting", 2, judge_targeting, targeting_examples),
-    Exercise("report_to_the_board", 0, judge_writing),
-    Exercise("run_your_study", 3, own.judge_own_study, own=own.backwards_draft),
+    Exercise("report_to_the_board", 6, judge_writing, written=True),
+    Exercise(
+        "run_your_study", 3, own.judge_own_study, own.practice_studies, own=own.backwards_draft
+    ),
 ]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbook.exercises.answers import Wrong, plain
+from workbook.exercises.answers import Malformed, Wrong, plain
 
 PLACEHOLDER = "Write your answer here."
 
@@ -19,24 +19,33 @@ class Case:
     key: Any = None
 
 
+def keyed_by(solution: Callable[..., Any], *inputs: tuple[Any, ...]) -> list[Case]:
+    """Cases whose key is what the solution gives."""
+    return [Case(args, solution(*args)) for args in inputs]
+
+
 @dataclass(frozen=True)
 class Exercise:
     """A function for the student to write. Its `name` is also its column in the gradebook.
 
-    `judge(answer, key, *args)` raises `Wrong` with a hint unless the answer is right. The cases
-    are `examples()`, the same for everyone, or else `own(student_id)`. An exercise worth no points
-    is a written one, which the instructor marks.
+    The sheet and the grader both take its `points` from here, and an exercise worth 0 is dropped.
+    `judge(answer, key, *args)` raises `Wrong` with a hint unless the answer is right. The
+    self-check tries the `examples()`. Three kinds of exercise differ:
+
+    - A `puzzle(term)` has one fixed answer, and a case for each part of it. The self-check says
+      only whether all of it is right, and if not, what to `revisit`.
+    - An `own(student_id, term)` case is judged by the grader alone. Its examples are for practice.
+    - A `written` one is marked by the instructor.
     """
 
     name: str
-    points: int
+    points: float
     judge: Callable[..., None]
     examples: Callable[[], list[Case]] = lambda: [Case()]
-    own: Callable[[str], list[Case]] | None = None
-
-    @property
-    def written(self) -> bool:
-        return self.points == 0
+    puzzle: Callable[[str], list[Case]] | None = None
+    revisit: str = "Read its lesson again."
+    own: Callable[[str, str], list[Case]] | None = None
+    written: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Outcome:
     value: Any = None
     error: str = ""
     tried: bool = True
+    waited: bool = False  # it was stopped by the wall clock, which a busy machine can bring about
 
 
 def attempt(namespace: Mapping[str, Any], name: str, args: Sequence[Any]) -> Outcome:
@@ -67,19 +77,19 @@ def attempt(namespace: Mapping[str, Any], name: str, args: Sequence[Any]) -> Out
     return Outcome(tried=False) if unwritten else Outcome(value)
 
 
-def hint_for(exercise: Exercise, case: Case, outcome: Outcome) -> str:
-    """What is wrong with the outcome, or "" if nothing is."""
+def fault_in(exercise: Exercise, case: Case, outcome: Outcome) -> Wrong | None:
+    """What is wrong with the outcome, if anything is."""
     if not outcome.tried:
-        return "Not tried."
+        return Malformed("Not tried.", "It was tried for only some inputs.")
     if outcome.error:
-        return outcome.error
+        return Malformed(outcome.error, "The code raised an error, or was stopped.")
     if outcome.value is None:
-        return "Your function gave None: does it end with `return`?"
+        return Malformed("Your function gave None: does it end with `return`?")
     try:
         exercise.judge(outcome.value, case.key, *case.args)
-    except Wrong as hint:
-        return str(hint)
-    return ""
+    except Wrong as fault:
+        return fault
+    return None
 
 
 def describe_error(error: BaseException) -> str:
