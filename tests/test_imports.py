@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 BASICS = [
     f"causalkit.{name}"
     for name in ("_columns", "_encoding", "_errors", "_names", "_progress", "_threads")
-] + ["causalkit.learner", "causalkit.pictures"]
+] + ["causalkit._files", "causalkit.learner", "causalkit.pictures"]
 GRAPHS = ["causalkit.dags", "causalkit._graphs", "causalkit._drawing"]
 ESTIMATORS = ["causalkit.effects"]
 DATA = ["causalkit.data", "causalkit.northmart", "causalkit._tables"]

@@ -1,29 +1,22 @@
 """From a file to a table that a study can trust.
 
-A library turns each format's bytes into cells (`delimited`, `excel`, `parquet`). What the cells
-mean is decided once, for files and frames alike (`meaning`). Whatever would need a guess is an
-error that names the way out.
+A library turns each format's bytes into cells: polars for text (`delimited`) and Parquet, and
+calamine for workbooks (`excel`). What the cells mean is decided once, for files and frames alike
+(`meaning`). Whatever would need a guess is an error that names the way out.
 """
 
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from causalkit._errors import InputError
+from causalkit._files import FilePath, existing_file
 from causalkit._names import Names, as_names
-from causalkit._tables import delimited, excel, meaning, parquet
-
-# A format's `read` takes the path, the wanted columns and, by keyword, the options that it uses.
-FORMATS = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ""], delimited),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], excel),
-    **dict.fromkeys([".parquet", ".pq"], parquet),
-}
+from causalkit._tables import delimited, excel, grid, meaning
 
 
 def read_table(
-    path: str | PathLike[str],
+    path: FilePath,
     *,
     columns: Names | None = None,
     categories: Names = (),
@@ -80,23 +73,28 @@ def read_table(
     ...     read_table(path).to_dict(as_series=False)
     {'region': ['BC', 'QC'], 'spend': [1.5, None]}
     """
-    path = Path(path).expanduser()
-    if path.is_dir():
-        raise InputError(f"{path} is a folder", "name one file that holds the whole table.")
-    if not path.is_file():
-        raise InputError(f"There is no file {path}", "check its name and folder.")
-    if path.suffix.lower() not in FORMATS:
+    path, wanted = existing_file(path), as_names(columns)
+    if path.suffix.lower() in (".csv", ".tsv", ".tab", ".txt", ".dat", ""):
+        cells = delimited.read(path, wanted, separator, encoding, header_row)
+    elif path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        cells = excel.read(path, wanted, sheet, header_row)
+    elif path.suffix.lower() in (".parquet", ".pq"):
+        cells = _read_parquet(path, wanted)
+    else:
         raise InputError(
             f"{path.name} is not CSV, TSV, Parquet or Excel", "save it as one of those."
         )
-    cells = FORMATS[path.suffix.lower()].read(
-        path,
-        as_names(columns),
-        separator=separator,
-        encoding=encoding,
-        sheet=sheet,
-        header_row=header_row,
-    )
     if cells.table.is_empty():
         raise InputError(f"{path.name} has no rows of data", "check that it is the right file.")
     return meaning.interpret(cells, as_names(categories), missing, not_missing, decimal)
+
+
+def _read_parquet(path: Path, wanted: list[str]) -> grid.Cells:
+    """The wanted columns, with the types that they were saved with."""
+    try:
+        scan = pl.scan_parquet(path, glob=False)
+        places = grid.column_places(scan.collect_schema().names(), wanted)
+        table = scan.select(pl.nth(i).alias(name) for name, i in places.items()).collect()
+        return grid.Cells(table, scan.select(pl.first()).collect().get_columns())
+    except pl.exceptions.PolarsError:
+        raise InputError(f"{path.name} is not a readable Parquet file", "save it again.") from None

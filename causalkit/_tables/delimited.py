@@ -1,8 +1,7 @@
-"""CSV and its kin: CleverCSV finds the separator, and polars splits the rows."""
+"""CSV and its kin: the csv module reads the top, to find the header, and polars reads the rest."""
 
 import csv
 import re
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -11,20 +10,14 @@ import polars as pl
 from causalkit._errors import InputError, Option
 from causalkit._tables import grid
 
-SAMPLE_LINES = 3 * grid.TOP_ROWS  # so that the table's rows outnumber the titles above them
-SAMPLE_LETTERS = 200_000  # which keeps the search for the separator short, however wide the table
-UNDECODED = "[\ufffd\x00]"  # Python's sign for a bad byte, and half of a UTF-16 letter
+SEPARATORS = "\t;|,"  # of two that fit equally, the earlier is less likely to be there by chance
 MISREAD = (", or pass ", Option("separator"), " or ", Option("header_row"), " if it was misread.")
+
+csv.field_size_limit(2**31 - 1)  # a cell with a map's outline is longer than the default allows
 
 
 def read(
-    path: Path,
-    wanted: list[str],
-    *,
-    separator: str | None,
-    encoding: str,
-    header_row: int | None,
-    **_: object,
+    path: Path, wanted: list[str], separator: str | None, encoding: str, header_row: int | None
 ) -> grid.Cells:
     """The wanted columns, as text."""
     try:  # a bad byte matters only in a column that is used; every line end becomes \n
@@ -32,68 +25,68 @@ def read(
     except (UnicodeError, LookupError):
         advice = "in place of ", Option("encoding", encoding), ", try utf-8, cp1252 or utf-16."
         raise InputError(f"{path.name} cannot be decoded", *advice) from None
-    lines = [line[0] for line in islice(re.finditer(".*\n|.+", text), SAMPLE_LINES)]
-    separator = _separator("".join(lines)[:SAMPLE_LETTERS].replace("\0", ""), separator)
-    header, skip_lines = _header(lines, separator, wanted, header_row)
-    named, names = grid.count_named(header, wanted), separator.join(header)
-    if re.search(UNDECODED, names) and not 0 < named == len(wanted):
+    lines = [line[0] for line in islice(re.finditer(".*\n|.+", text), grid.TOP_ROWS)]
+    tops = [_Top(lines, mark, wanted, header_row) for mark in _separators(lines, separator)]
+    top = max(tops, key=lambda top: top.fit)
+    names = top.separator.join(top.header)
+    # Python's sign for a bad byte, and half of a UTF-16 letter.
+    if re.search("[\ufffd\x00]", names) and not 0 < top.named == len(wanted):
         raise _encoding_error(path, encoding, text)
-    if len(wanted) > 1 and not named:
+    if len(wanted) > 1 and not top.named:
         cause = f"{path.name} has none of the columns, as its header reads {names[:60]!r}"
         raise InputError(cause, "make the names agree", *MISREAD)
-    places = grid.column_places(header, wanted)
+    places = grid.column_places(top.header, wanted, guessed=header_row is None)
     try:
-        body = _split(text, separator, skip_lines, len(header), [0, *places.values()])
+        body = _split(text, top.separator, top.header_end, len(top.header), [0, *places.values()])
     except pl.exceptions.PolarsError:
         raise _quote_error(path.name) from None
     table = pl.DataFrame({name: body[str(place)] for name, place in places.items()})
     if any(column.str.contains("\ufffd", literal=True).any() for column in table):
         raise _encoding_error(path, encoding, text)
     # Files are saved with semicolons in the countries that write decimal commas.
-    return grid.Cells(table, [body["0"]], usual_decimal=None if separator == ";" else ".")
+    return grid.Cells(table, [body["0"]], usual_decimal=None if top.separator == ";" else ".")
 
 
-def _separator(sample: str, given: str | None) -> str:
-    """Not by csv.Sniffer, which gives up on titles and short rows, and splits at decimal commas."""
-    from clevercsv import Sniffer  # a tenth of a second, which the lessons need not wait for
-
+def _separators(lines: list[str], given: str | None) -> str:
+    """The separators to try."""
     if given is None:
         # Spaces also part words and align columns, so they count only between R's quoted names.
-        dialect = Sniffer().sniff(sample, list(",;\t| " if '" "' in sample else ",;\t|"))
-        return dialect.delimiter if dialect and dialect.delimiter else ","
+        return SEPARATORS + " " if '" "' in "".join(lines) else SEPARATORS
     given = {"tab": "\t", r"\t": "\t"}.get(given, given)
     if not re.fullmatch(r"[\t -!#-~]", given):  # polars takes one byte, other than the quote
-        raise InputError(
-            f"{given!r} cannot separate cells",
-            "pass one mark, as in ",
-            Option("separator", ";"),
-            ".",
-        )
+        advice = "pass one mark, as in ", Option("separator", ";"), "."
+        raise InputError(f"{given!r} cannot separate cells", *advice)
     return given
 
 
-def _header(
-    lines: list[str], separator: str, wanted: list[str], header_row: int | None
-) -> tuple[list[str], int]:
-    """A name for each column, and the line that the names end on."""
-    reader = csv.reader(lines, delimiter=separator)
-    rows, ends = [], []
-    with suppress(csv.Error):  # at a cell of over 128 kB; the rows before it are enough
-        for row in islice(reader, grid.TOP_ROWS):
-            rows.append(row)
-            ends.append(reader.line_num)
-    start = grid.header_index(rows, wanted, header_row)
-    header, below = rows[start], [row for row in rows[start + 1 :] if row]
-    # R starts each row with a name of its own, and leaves that column out of the header. A
-    # separator at the end of each row also makes one cell more, but an empty one. So
-    # does a comma inside a cell, and then only R's quotation marks tell the two apart.
-    has_row_names = (
-        {len(row) for row in below} == {len(header) + 1}
-        and len({row[0] for row in below}) == len(below)
-        and any(row[-1].strip() for row in below)
-        and (separator != "," or lines[ends[start]].startswith('"'))
-    )
-    return ["", *header] if has_row_names else header, ends[start]
+class _Top:
+    """The top of the file as one separator splits it: the header, and how well the rows fit it.
+
+    The best `fit` finds the wanted names, splits the header, and gives the most rows its width.
+    csv.Sniffer and CleverCSV know nothing of the header, and so split at decimal commas.
+    """
+
+    def __init__(
+        self, lines: list[str], separator: str, wanted: list[str], header_row: int | None
+    ) -> None:
+        reader = csv.reader(lines, delimiter=separator)
+        numbered = [(row, reader.line_num) for row in reader]
+        start = grid.header_index([row for row, _ in numbered], wanted, header_row)
+        header, self.header_end = numbered[start]
+        below = [row for row, _ in numbered[start + 1 :] if row]
+        # R starts each row with a name of its own, and leaves that column out of the header. A
+        # separator at the end of each row also makes one cell more, but an empty one. So
+        # does a comma inside a cell, and then only R's quotation marks tell the two apart.
+        has_row_names = (
+            {len(row) for row in below} == {len(header) + 1}
+            and len({row[0] for row in below}) == len(below)
+            and any(row[-1].strip() for row in below)
+            and (separator != "," or lines[self.header_end].startswith('"'))
+        )
+        self.separator, self.header = separator, ["", *header] if has_row_names else header
+        self.named = grid.count_named(header, wanted)
+        is_split = len(header) > 1 and not grid.NUMBER.fullmatch(separator.join(header))  # not 1,5
+        self.fit = self.named, is_split, sum(len(row) == len(self.header) for row in below)
 
 
 def _split(
@@ -123,8 +116,8 @@ def _split(
     if len(long_rows := body[str(width)].str.contains(r"\S").arg_true()):
         raise InputError(
             f"Data row {long_rows[0] + 1:,} has more cells than the {width} in the header",
-            f"put quotes round cells that hold {separator!r}, give every column a name (R leaves "
-            "out that of its row names)",
+            f"put quotes round cells that hold {separator!r}, name the first column if it holds "
+            "R's row names",
             *MISREAD,
         )
     return body

@@ -6,6 +6,7 @@ import zlib
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polars as pl
 import python_calamine as calamine
@@ -15,13 +16,20 @@ from causalkit._names import listing, unknown
 from causalkit._tables import grid
 
 MOST_EMPTY_CELLS = 10_000_000  # calamine spends 32 bytes on each, and aborts if memory runs out
+FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>(?!</)')  # as in <c r="B7"><v>1</v></c>
 
 
 def read(
-    path: Path, wanted: list[str], *, sheet: str | int | None, header_row: int | None, **_: object
+    path: Path, wanted: list[str], sheet: str | int | None, header_row: int | None
 ) -> grid.Cells:
     """The wanted columns of one sheet. A cell that holds an error, such as #N/A, comes as empty."""
-    page = _find_sheet(path, sheet, wanted)
+    try:
+        page = _best_sheet(path, _load_sheets(path, sheet), wanted)
+    except calamine.CalamineError as error:
+        raise InputError(
+            f"{path.name} is not a readable workbook ({error})",
+            "save it again without a password, or as CSV.",
+        ) from None
     top = _top_rows(page)
     start = grid.header_index(top, wanted, header_row)
     # A stray cell to the right of the last name makes no row.
@@ -29,40 +37,37 @@ def read(
     body = (row[:width] for row in islice(page.iter_rows(empty_as_none=True), start + 1, None))
     rows = [row for row in body if any(_text(cell).strip() for cell in row)]
     columns, number_cells = {}, {}
-    for name, place in grid.column_places(top[start], wanted).items():
+    for name, place in grid.column_places(top[start], wanted, guessed=header_row is None).items():
         cells = [row[place] for row in rows]
-        numbers = pl.Series(
-            [c if type(c) in (int, float) else None for c in cells], dtype=pl.Float64
-        )
         types = set(map(type, cells)) - {type(None)}
         if len(types) == 1 or types == {date, datetime}:  # midnight comes as a plain date
             columns[name] = pl.Series(cells, strict=False)
         else:
-            columns[name], number_cells[name] = (
-                pl.Series(map(_text, cells), dtype=pl.String),
-                numbers,
+            columns[name] = pl.Series(map(_text, cells), dtype=pl.String)
+            number_cells[name] = pl.Series(
+                [cell if type(cell) in (int, float) else None for cell in cells], dtype=pl.Float64
             )
     row_names = pl.Series([_text(row[0]) for row in rows])
     return grid.Cells(pl.DataFrame(columns), [row_names], number_cells=number_cells)
 
 
-def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calamine.CalamineSheet:
-    """The sheet with this name or number, or else the only one with the most wanted names."""
-    try:
-        if zipfile.is_zipfile(path):
-            _refuse_stray_cell(path)
-        with calamine.load_workbook(path) as book:
-            names = book.sheet_names
-            known = {str(i): name for i, name in enumerate(names, 1)} | {n: n for n in names}
-            if sheet is not None and str(sheet) not in known:
-                raise unknown("sheet", sheet, names)
-            names = names if sheet is None else [known[str(sheet)]]
-            pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"{path.name} is not a readable workbook ({error})",
-            "save it again without a password, or as CSV.",
-        ) from None
+def _load_sheets(path: Path, sheet: str | int | None) -> list[calamine.CalamineSheet]:
+    """The sheet with this name or number, or else all of them."""
+    with calamine.load_workbook(path) as book:
+        names = book.sheet_names
+        known = {str(i): name for i, name in enumerate(names, 1)} | {name: name for name in names}
+        if sheet is not None and str(sheet) not in known:
+            raise unknown("sheet", sheet, names)
+        names = names if sheet is None else [known[str(sheet)]]
+        for name in names:
+            _refuse_stray_cell(name, _sheet_xml(path, name))
+        return [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+
+
+def _best_sheet(
+    path: Path, pages: list[calamine.CalamineSheet], wanted: list[str]
+) -> calamine.CalamineSheet:
+    """The only sheet with the most wanted names in one row."""
     found = {
         page: max((grid.count_named(row, wanted) for row in _top_rows(page)), default=-1)
         for page in pages
@@ -78,19 +83,35 @@ def _find_sheet(path: Path, sheet: str | int | None, wanted: list[str]) -> calam
     return best[0]
 
 
-def _refuse_stray_cell(path: Path) -> None:
-    """Calamine fills the rectangle up to a sheet's last cell, which an .xlsx file states first."""
-    with zipfile.ZipFile(path) as book:
-        for part in book.infolist():
-            top = book.open(part).read(2048).decode("latin-1")
-            if corner := re.search(r'dimension ref="\w+:([A-Z]+)(\d+)"', top):
-                width = sum((ord(c) - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                # A sheet with fewer bytes than cells is nearly empty.
-                if width * int(corner[2]) > max(MOST_EMPTY_CELLS, part.file_size):
-                    raise InputError(
-                        f"{path.name} has a stray cell as far out as {corner[1]}{corner[2]}",
-                        "delete the rows and columns past the table, or save the sheet as CSV.",
-                    )
+def _sheet_xml(path: Path, name: str) -> bytes:
+    """An .xlsx file is a zip archive, with a link from each sheet's name to its XML.
+
+    Any other file gives nothing, and is left for calamine to read or refuse.
+    """
+    try:
+        with zipfile.ZipFile(path) as archive:
+            tabs = ElementTree.XML(archive.read("xl/workbook.xml")).findall(".//{*}sheet")
+            ids = {tab.get("name"): id_ for tab in tabs for key, id_ in tab.items() if "}id" in key}
+            links = ElementTree.XML(archive.read("xl/_rels/workbook.xml.rels"))
+            targets = {link.get("Id"): link.attrib["Target"] for link in links}
+            return archive.read("xl/" + targets[ids[name]].removeprefix("/xl/"))
+    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError):
+        return b""
+
+
+def _refuse_stray_cell(name: str, xml: bytes) -> None:
+    """Calamine fills the rectangle up to the furthest cell, whatever size the sheet states."""
+    last_rows = {cell[1].decode(): int(cell[2]) for cell in FILLED_CELL.finditer(xml)}
+    column = max(last_rows, key=lambda letters: (len(letters), letters), default="")
+    row = max(last_rows.values(), default=0)
+    width = sum((ord(letter) - 64) * 26**i for i, letter in enumerate(reversed(column)))
+    if width * row > max(MOST_EMPTY_CELLS, len(xml)):  # fewer bytes than cells: nearly empty
+        raise InputError(
+            f"Sheet {name!r} has a stray cell as far out as {column}{row}",
+            "delete the rows and columns past its table, or pick another with ",
+            Option("sheet"),
+            ".",
+        )
 
 
 def _top_rows(page: calamine.CalamineSheet) -> grid.Rows:

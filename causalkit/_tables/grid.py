@@ -15,6 +15,7 @@ Rows = Sequence[Sequence[str]]
 
 TOP_ROWS = 60  # where the header is looked for: titles and notes seldom fill more than a page
 INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"  # marks of no width, which come with pasted text
+NUMBER = re.compile(r"\s*-?[\d.,]+\s*")  # with either decimal mark
 
 
 class Cells(NamedTuple):
@@ -55,16 +56,7 @@ def header_index(rows: Rows, wanted: list[str], header_row: int | None) -> int:
         lacks_only_first = len(filled[i]) == width - 1 > 0 and not rows[i][0].strip()
         return count_named(rows[i], wanted), 2 * len(filled[i]) > width or lacks_only_first
 
-    index = max(range(len(rows)), key=score)
-    numbers = [cell for cell in filled[index] if re.fullmatch(r"\s*-?[\d.,]+\s*", cell)]
-    if 2 * len(numbers) > len(filled[index]) and not count_named(rows[index], wanted):
-        raise InputError(
-            "The table starts with numbers where the column names should be",
-            "add a row of names, or pass ",
-            Option("header_row"),
-            " if it has one.",
-        )
-    return index
+    return max(range(len(rows)), key=score)
 
 
 def count_named(row: Sequence[str], wanted: list[str]) -> int:
@@ -72,10 +64,23 @@ def count_named(row: Sequence[str], wanted: list[str]) -> int:
     return len({_tidy(cell).casefold() for cell in row} & {_tidy(n).casefold() for n in wanted})
 
 
-def column_places(header: Sequence[str], wanted: list[str]) -> dict[str, int]:
-    """Each wanted column's position. With none wanted, that of every column with a name."""
+def column_places(
+    header: Sequence[str], wanted: list[str], guessed: bool = False
+) -> dict[str, int]:
+    """Each wanted column's position. With none wanted, that of every column with a name.
+
+    A header that was `guessed` may be the first row of a table that has none.
+    """
     names = [_tidy(cell) for cell in header]
     counts = Counter(filter(None, names))
+    mostly_numbers = 2 * sum(bool(NUMBER.fullmatch(name)) for name in names) > counts.total()
+    if guessed and mostly_numbers and not count_named(header, wanted):
+        raise InputError(
+            "The table starts with numbers where the column names should be",
+            "add a row of names, or pass ",
+            Option("header_row"),
+            " if it has one.",
+        )
     for name in wanted or counts:
         if _tidy(name) not in counts:
             raise unknown("column", name, counts)

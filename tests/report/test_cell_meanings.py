@@ -293,3 +293,24 @@ def test_a_stray_cell_far_from_the_table_is_ignored_or_named(tmp_path):
         far = rows | {2**20: [None] * (column - 1) + ["x"]}
         with pytest.raises(ValueError, match=f"stray cell.* {place}"):
             read_table(write_xlsx(tmp_path / "far.xlsx", data=far))
+
+
+@pytest.mark.parametrize("dimension", ["", '<dimension ref="A1"/>', '<dimension ref="A1:B2"/>'])
+def test_a_stray_cell_is_found_whatever_size_the_sheet_states(tmp_path, dimension):
+    rows = {1: ["a", "b"], 2: [1, 2], 500_000: [None] * 25 + ["x"]}
+    with pytest.raises(ValueError, match=r"stray cell.* Z500000"):
+        read_table(write_xlsx(tmp_path / "far.xlsx", dimension, data=rows))
+
+
+def test_a_far_cell_that_is_only_formatted_is_no_stray(tmp_path):
+    rows = {1: ["a", "b"], 2: [1, 2], 2**20: [None] * 25 + [""]}
+    assert read_table(write_xlsx(tmp_path / "data.xlsx", data=rows)).rows() == [(1, 2)]
+
+
+def test_a_stray_cell_does_not_keep_another_sheet_from_being_read(tmp_path):
+    notes = {1: ["by"], 2**20: [None] * 25 + ["x"]}
+    path = write_xlsx(tmp_path / "data.xlsx", notes=notes, data=[["a", "b"], [1, 2]])
+    with pytest.raises(InputError, match="Sheet 'notes' has a stray cell") as error:
+        read_table(path)
+    assert options(error) == [Option("sheet")]
+    assert read_table(path, sheet="data").rows() == [(1, 2)]

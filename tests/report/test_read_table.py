@@ -65,6 +65,28 @@ def test_text_that_is_not_utf8_names_the_option_that_reads_it(read, encoding):
     assert read(CLEAN.encode(encoding), encoding=encoding) == TABLE
 
 
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("x\n1,5\n2,25\n3,5\n", {"x": [1.5, 2.25, 3.5]}),
+        ("x\n1,5\n2\n-3,5\n", {"x": [1.5, 2, -3.5]}),
+        ("mass, kg;age, y\n1,5;2,5\n3,5;4,5\n", {"mass, kg": [1.5, 3.5], "age, y": [2.5, 4.5]}),
+        ("a, kg;b, y\n1,5;2\n", {"a, kg": [1.5], "b, y": [2]}),
+        ("a\tb\nx, y, z\t1\np, q, r\t2\n", {"a": ["x, y, z", "p, q, r"], "b": [1, 2]}),
+    ],
+)
+def test_commas_inside_cells_are_not_taken_for_the_separator(read, text, table, named):
+    assert read(text, columns=list(table) if named else None) == table
+
+
+def test_rs_bare_row_names_between_commas_are_read_once_they_have_a_name(read):
+    text = "t,y\n1,0,15\n2,1,25\n"  # which could as well be t = 1 and y = 0,15
+    with pytest.raises(ValueError, match="name the first column if it holds R's row names"):
+        read(text)
+    assert read("row," + text, columns=["t", "y"]) == {"t": [0, 1], "y": [15, 25]}
+
+
 def test_missing_values_and_booleans(read):
     assert read("a,b,c\n1,TRUE,x\nNA,false,\n,,NA\n") == {
         "a": [1, None, None],

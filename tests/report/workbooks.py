@@ -8,7 +8,8 @@ MAIN = f'xmlns="{SPEC}/spreadsheetml/2006/main"'
 LINK = f"{SPEC}/officeDocument/2006/relationships"
 
 
-def write_xlsx(path, **sheets):
+def write_xlsx(path, dimension=None, **sheets):
+    """`dimension` is the tag by which each sheet states its size, in place of the true one."""
     with ZipFile(path, "w") as book:
         tabs = "".join(
             f'<sheet name="{name}" sheetId="{i}" r:id="{name}"/>'
@@ -23,7 +24,8 @@ def write_xlsx(path, **sheets):
         book.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", targets))
         for name, rows in sheets.items():
             body = "".join(_row(i, row) for i, row in _numbered(rows))
-            sheet = f"<worksheet {MAIN}>{_dimension(rows)}<sheetData>{body}</sheetData></worksheet>"
+            size = _dimension(rows) if dimension is None else dimension
+            sheet = f"<worksheet {MAIN}>{size}<sheetData>{body}</sheetData></worksheet>"
             book.writestr(f"xl/{targets[name]}", sheet)
     return path
 
@@ -57,6 +59,8 @@ def _row(number, values):
 
 
 def _cell(place, value):
+    if value == "":  # formatted, but empty
+        return f'<c r="{place}" s="0"/>'
     if isinstance(value, str):
         return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
     return f'<c r="{place}" t="{"b" if isinstance(value, bool) else "n"}"><v>{value + 0}</v></c>'
