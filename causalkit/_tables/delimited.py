@@ -26,32 +26,43 @@ def read(
         advice = "in place of ", Option("encoding", encoding), ", try utf-8, cp1252 or utf-16."
         raise InputError(f"{path.name} cannot be decoded", *advice) from None
     lines = [line[0] for line in islice(re.finditer(".*\n|.+", text), grid.TOP_ROWS)]
-    tops = [_Top(lines, mark, wanted, header_row) for mark in _separators(lines, separator)]
-    top = max(tops, key=lambda top: top.fit)
-    names = top.separator.join(top.header)
+    separator = _separator(lines, wanted, separator, header_row)
+    header, skip_lines, _ = _header(lines, separator, wanted, header_row)
+    named, names = grid.count_named(header, wanted), separator.join(header)
     # Python's sign for a bad byte, and half of a UTF-16 letter.
-    if re.search("[\ufffd\x00]", names) and not 0 < top.named == len(wanted):
+    if re.search("[\ufffd\x00]", names) and not 0 < named == len(wanted):
         raise _encoding_error(path, encoding, text)
-    if len(wanted) > 1 and not top.named:
+    if len(wanted) > 1 and not named:
         cause = f"{path.name} has none of the columns, as its header reads {names[:60]!r}"
         raise InputError(cause, "make the names agree", *MISREAD)
-    places = grid.column_places(top.header, wanted, guessed=header_row is None)
+    places = grid.column_places(header, wanted, guessed=header_row is None)
     try:
-        body = _split(text, top.separator, top.header_end, len(top.header), [0, *places.values()])
+        body = _split(text, separator, skip_lines, len(header), [0, *places.values()])
     except pl.exceptions.PolarsError:
         raise _quote_error(path.name) from None
     table = pl.DataFrame({name: body[str(place)] for name, place in places.items()})
     if any(column.str.contains("\ufffd", literal=True).any() for column in table):
         raise _encoding_error(path, encoding, text)
     # Files are saved with semicolons in the countries that write decimal commas.
-    return grid.Cells(table, [body["0"]], usual_decimal=None if top.separator == ";" else ".")
+    return grid.Cells(table, [body["0"]], usual_decimal=None if separator == ";" else ".")
 
 
-def _separators(lines: list[str], given: str | None) -> str:
-    """The separators to try."""
+def _separator(
+    lines: list[str], wanted: list[str], given: str | None, header_row: int | None
+) -> str:
+    """The one that finds the wanted names, splits the header, and gives most rows its width.
+
+    csv.Sniffer and CleverCSV know nothing of the header, and so split at decimal commas.
+    """
+
+    def fit(separator: str) -> tuple[int, bool, int]:
+        header, _, below = _header(lines, separator, wanted, header_row)
+        is_split = len(header) > 1 and not grid.NUMBER.fullmatch(separator.join(header))  # not 1,5
+        return grid.count_named(header, wanted), is_split, list(map(len, below)).count(len(header))
+
     if given is None:
         # Spaces also part words and align columns, so they count only between R's quoted names.
-        return SEPARATORS + " " if '" "' in "".join(lines) else SEPARATORS
+        return max(SEPARATORS + " " if '" "' in "".join(lines) else SEPARATORS, key=fit)
     given = {"tab": "\t", r"\t": "\t"}.get(given, given)
     if not re.fullmatch(r"[\t -!#-~]", given):  # polars takes one byte, other than the quote
         advice = "pass one mark, as in ", Option("separator", ";"), "."
@@ -59,34 +70,25 @@ def _separators(lines: list[str], given: str | None) -> str:
     return given
 
 
-class _Top:
-    """The top of the file as one separator splits it: the header, and how well the rows fit it.
-
-    The best `fit` finds the wanted names, splits the header, and gives the most rows its width.
-    csv.Sniffer and CleverCSV know nothing of the header, and so split at decimal commas.
-    """
-
-    def __init__(
-        self, lines: list[str], separator: str, wanted: list[str], header_row: int | None
-    ) -> None:
-        reader = csv.reader(lines, delimiter=separator)
-        numbered = [(row, reader.line_num) for row in reader]
-        start = grid.header_index([row for row, _ in numbered], wanted, header_row)
-        header, self.header_end = numbered[start]
-        below = [row for row, _ in numbered[start + 1 :] if row]
-        # R starts each row with a name of its own, and leaves that column out of the header. A
-        # separator at the end of each row also makes one cell more, but an empty one. So
-        # does a comma inside a cell, and then only R's quotation marks tell the two apart.
-        has_row_names = (
-            {len(row) for row in below} == {len(header) + 1}
-            and len({row[0] for row in below}) == len(below)
-            and any(row[-1].strip() for row in below)
-            and (separator != "," or lines[self.header_end].startswith('"'))
-        )
-        self.separator, self.header = separator, ["", *header] if has_row_names else header
-        self.named = grid.count_named(header, wanted)
-        is_split = len(header) > 1 and not grid.NUMBER.fullmatch(separator.join(header))  # not 1,5
-        self.fit = self.named, is_split, sum(len(row) == len(self.header) for row in below)
+def _header(
+    lines: list[str], separator: str, wanted: list[str], header_row: int | None
+) -> tuple[list[str], int, grid.Rows]:
+    """A name for each column, the line that the names end on, and the first rows below."""
+    reader = csv.reader(lines, delimiter=separator)
+    numbered = [(row, reader.line_num) for row in reader]
+    start = grid.header_index([row for row, _ in numbered], wanted, header_row)
+    header, end = numbered[start]
+    below = [row for row, _ in numbered[start + 1 :] if row]
+    # R starts each row with a name of its own, and leaves that column out of the header. A
+    # separator at the end of each row also makes one cell more, but an empty one. So
+    # does a comma inside a cell, and then only R's quotation marks tell the two apart.
+    has_row_names = (
+        {len(row) for row in below} == {len(header) + 1}
+        and len({row[0] for row in below}) == len(below)
+        and any(row[-1].strip() for row in below)
+        and (separator != "," or lines[end].startswith('"'))
+    )
+    return ["", *header] if has_row_names else header, end, below
 
 
 def _split(

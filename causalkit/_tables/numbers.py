@@ -17,27 +17,28 @@ NUMBERED_LABEL = r"(?i)^\d+(?:(?:st|nd|rd|th)\b|\s*[-–=:.)]\s*\p{L})|^[a-z]{3}
 
 def parse(texts: list[pl.Series], cells: Cells, decimal: str | None) -> dict[str, pl.Series]:
     """Those of the text columns in which every cell is a number, as numbers."""
-    readings = {}
-    for text in texts:
-        stored = cells.number_cells.get(text.name)  # which are numbers whatever the decimal mark
-        typed = text if stored is None else text.set(stored.is_not_null(), None)
-        readings[text.name] = _readings(typed, decimal)
+    readings = {text.name: _readings(text, decimal, cells) for text in texts}
     # A column that can be read in just one way shows which mark the file uses.
     shown = {mark for ways in readings.values() if len(ways) == 1 for mark in ways}
-    columns = {}
-    for text in texts:
-        if ways := readings[text.name]:
-            column = _one_reading(text, ways, shown, cells.usual_decimal)
-            columns[text.name] = column.fill_null(cells.number_cells.get(text.name, column))
-    return columns
+    return {
+        text.name: _one_reading(text, readings[text.name], shown, cells.usual_decimal)
+        for text in texts
+        if readings[text.name]
+    }
 
 
-def _readings(text: pl.Series, decimal: str | None) -> dict[str, pl.Series]:
+def _readings(text: pl.Series, decimal: str | None, cells: Cells) -> dict[str, pl.Series]:
     """The column as numbers, under each decimal mark with which every cell is one."""
-    head = text.head(100)  # a few cells rule out most readings, and cheaply
+    stored = cells.number_cells.get(text.name)  # which are numbers whatever the decimal mark
+    typed = text if stored is None else text.set(stored.is_not_null(), None)
+    head = typed.head(100)  # a few cells rule out most readings, and cheaply
     marks = [mark for mark in decimal or THOUSANDS if _numbers(head, mark).count() == head.count()]
-    ways = {mark: _numbers(text, mark) for mark in marks}
-    return {mark: numbers for mark, numbers in ways.items() if numbers.count() == text.count()}
+    ways = {mark: _numbers(typed, mark) for mark in marks}
+    return {
+        mark: numbers if stored is None else numbers.fill_null(stored)
+        for mark, numbers in ways.items()
+        if numbers.count() == typed.count()
+    }
 
 
 def _numbers(text: pl.Series, decimal: str) -> pl.Series:
@@ -97,7 +98,7 @@ def refuse_amounts(text: pl.Series, decimal: str | None) -> None:
     if cell == text.name:
         raise InputError(f"Data row {row + 1:,} repeats the header", "delete it.")
     advice: list[str | Option]
-    if decimal and _readings(text, THOUSANDS[decimal]):
+    if decimal and _numbers(text, THOUSANDS[decimal]).count() == text.count():
         advice = ["pass ", Option("decimal", THOUSANDS[decimal])]
     elif any(letter.isdigit() for letter in cell):
         advice = ["leave only the number in such cells, with any minus sign in front"]

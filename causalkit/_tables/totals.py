@@ -7,6 +7,7 @@ from causalkit._errors import InputError
 SUMMARY = r"(?i)^\s*(grand |sub)?(total|sum|average|mean)s?:?\s*$"
 SUBTOTAL = r"(?i)\b(sub)?totals?\b"  # as in "East Total"
 FEWEST_TERMS = 10  # a sum of fewer may be matched by chance
+VALUE = pl.all()  # of each column in turn
 
 
 def refuse_totals(table: pl.DataFrame, row_names: list[pl.Series]) -> None:
@@ -23,37 +24,29 @@ def refuse_totals(table: pl.DataFrame, row_names: list[pl.Series]) -> None:
     ends = [*rows.tail(3), *rows.head(1)]
     for names in row_names:
         if names.dtype in (pl.String, pl.Categorical, pl.Enum):
-            _refuse_named(names.cast(pl.String), ends)
-            _refuse_subtotals(numbers, names.cast(pl.String))
+            _refuse_named(numbers, names.cast(pl.String), ends)
     _refuse_summed(numbers, ends)
 
 
-def _refuse_named(names: pl.Series, ends: list[int]) -> None:
+def _refuse_named(numbers: pl.DataFrame, names: pl.Series, ends: list[int]) -> None:
     for row in ends:
         # A name that repeats is a label, like any other.
         if names[[row]].str.contains(SUMMARY).item() and (names == names[row]).sum() == 1:
             raise _error(row, f"is a row named {names[row]!r}")
-
-
-def _refuse_subtotals(numbers: pl.DataFrame, names: pl.Series) -> None:
     marked = names.str.contains(SUBTOTAL).fill_null(False)
-    if not marked.any():
-        return
-    block = marked.shift(fill_value=False).cum_sum()  # each ends with a marked row
-    value = pl.all()
-    is_sum = _is_half(value, value.sum().over(block)) & ((value != 0).sum().over(block) > 2)
-    found = marked & numbers.select(pl.any_horizontal(is_sum)).to_series()
-    if found.any():
-        raise _error(found.arg_true()[0], "holds the sum of the rows above it")
+    if marked.any():
+        block = marked.shift(fill_value=False).cum_sum()  # each ends with a marked row
+        is_sum = _is_half(VALUE, VALUE.sum().over(block)) & ((VALUE != 0).sum().over(block) > 2)
+        for row in (marked & numbers.select(pl.any_horizontal(is_sum)).to_series()).arg_true():
+            raise _error(row, "holds the sum of the rows above it")
 
 
 def _refuse_summed(numbers: pl.DataFrame, ends: list[int]) -> None:
-    value = pl.all()
-    is_sum = _is_half(value.gather(ends), value.sum()) & ((value != 0).sum() > FEWEST_TERMS)
+    is_sum = _is_half(VALUE.gather(ends), VALUE.sum()) & ((VALUE != 0).sum() > FEWEST_TERMS)
     # Negative values cancel, so their sum may match a row by chance, though not in every column.
-    varied = value.head(10 * FEWEST_TERMS).n_unique() > FEWEST_TERMS
+    varied = VALUE.head(10 * FEWEST_TERMS).n_unique() > FEWEST_TERMS
     all_match = pl.all_horizontal(is_sum & varied) & (numbers.width > 1)
-    for found in numbers.select(is_sum & ((value >= 0).all() | all_match)):
+    for found in numbers.select(is_sum & ((VALUE >= 0).all() | all_match)):
         if found.any():
             raise _error(ends[found.arg_true()[0]], f"holds the sum of column {found.name!r}")
 
