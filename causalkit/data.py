@@ -5,13 +5,13 @@
 
 from collections.abc import Mapping
 from numbers import Integral, Real
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from causalkit._files import FilePath
 from causalkit._names import listing, unknown
 from causalkit._tables import read_table
 
@@ -28,10 +28,8 @@ FEATURES = "customer_features.parquet"
 PANEL = "panel_customer_week.parquet"
 TRUTH = "potential_outcomes.parquet"
 
-Folder = str | PathLike[str] | None
 
-
-def load_customers(directory: Folder = None) -> pl.DataFrame:
+def load_customers(directory: FilePath | None = None) -> pl.DataFrame:
     """One row a customer: what was known before the email, and what they did after it.
 
     `directory` names another folder with the two published files.
@@ -59,7 +57,7 @@ def load_customers(directory: Folder = None) -> pl.DataFrame:
     )
 
 
-def load_panel(directory: Folder = None) -> pl.DataFrame:
+def load_panel(directory: FilePath | None = None) -> pl.DataFrame:
     """One row for each customer in each of 16 weeks. The email opens week 9.
 
     >>> load_panel().height
@@ -139,8 +137,8 @@ def _check_request(g: "nx.DiGraph", n: int, effects: Mapping[tuple[str, str], fl
             raise ValueError(f"The effect of {edge!r} is {weight!r}; pass a finite number.")
 
 
-def _published(directory: Folder) -> Path:
-    return DATA / "published" if directory is None else Path(directory)
+def _published(directory: FilePath | None) -> Path:
+    return DATA / "published" if directory is None else Path(directory).expanduser()
 
 
 def _read(path: Path, key: list[str], needs: list[str]) -> pl.DataFrame:
@@ -150,12 +148,10 @@ def _read(path: Path, key: list[str], needs: list[str]) -> pl.DataFrame:
         out = "" if path.is_relative_to(DATA) else " --out FOLDER"
         return ValueError(f"{path} {fault}; rebuild it with: python -m causalkit.northmart{out}")
 
-    if not path.is_file():
-        raise wrong("is missing")
     try:
         table = pl.read_parquet(path, glob=False)
     except (pl.exceptions.PolarsError, OSError):
-        raise wrong("is not a readable Parquet file") from None
+        raise wrong("is missing, or is not a readable Parquet file") from None
     if absent := [name for name in key + needs if name not in table.columns]:
         raise wrong(f"has no column {listing(absent)}")
     if text := [name for name in key[1:] + needs if not table[name].dtype.is_numeric()]:

@@ -7,11 +7,13 @@ the lessons changes.
 
 import argparse
 from datetime import date, timedelta
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from causalkit._files import write_file
 from causalkit.data import DATA, FEATURES, PANEL, TRUTH
 
 FIRST_MONDAY = date(2026, 1, 5)
@@ -176,7 +178,8 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error(str(error))
     for name, table in tables.items():
         path = (options.out or DATA) / ("truth" if name == TRUTH else "published") / name
-        table.write_parquet(path, mkdir=True)
+        table.write_parquet(content := BytesIO())
+        write_file(path, content.getvalue())
         print(f"Wrote {path} ({table.height:,} rows)")
 
 

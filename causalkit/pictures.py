@@ -3,11 +3,12 @@
 from base64 import b64encode
 from html import escape
 from io import BytesIO
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
+
+from causalkit._files import FilePath, write_file
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE = "#0072B2"  # the treatment, and treated units
@@ -65,7 +66,7 @@ def new_plot(
     return figure, axes
 
 
-def save(figure: Figure, target: str | PathLike[str] | BytesIO) -> None:
+def save(figure: Figure, target: FilePath | BytesIO) -> None:
     """Save a figure, making its folder if need be. The same figure gives the same PNG bytes.
 
     Parameters
@@ -75,7 +76,9 @@ def save(figure: Figure, target: str | PathLike[str] | BytesIO) -> None:
     target : str, path or BytesIO
         A file, whose extension sets the format, or a buffer to write a PNG to.
     """
-    if not isinstance(target, BytesIO):
-        target = Path(target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(target, dpi=DPI)
+    if isinstance(target, BytesIO):
+        figure.savefig(target, dpi=DPI)
+    else:
+        ending, content = Path(target).suffix or ".png", BytesIO()
+        figure.savefig(content, dpi=DPI, format=ending[1:])
+        write_file(Path(target).with_suffix(ending), content.getvalue())

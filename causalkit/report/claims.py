@@ -1,6 +1,5 @@
 """Step 2: the graph's claims, tested on the data."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
@@ -33,7 +32,7 @@ def claims(q: Question, table: pl.DataFrame, drop_missing: bool) -> Section:
     untested = [r for r in results if r["implication_holds"] is None]
     failed = sorted((r for r in tested if not r["implication_holds"]), key=lambda r: -r["strength"])
 
-    blocks = describe(q, table)
+    blocks: list[Block] = [describe(q, table)]
     if results and (n := results[0]["n"]) < table.height:
         blocks.append(f"The tests leave out {count(table.height - n, 'row')} with a missing value.")
     if failed:
@@ -50,9 +49,11 @@ def claims(q: Question, table: pl.DataFrame, drop_missing: bool) -> Section:
             "The graph makes no claim about the measured variables, so nothing was tested."
         )
     if untested:
-        blocks.append(f"{count(len(untested), 'claim')} could not be tested:")
-        blocks.append(Bullets([f"{_claim(r)}. {r['verdict']}" for r in untested[:MOST_ROWS]]))
-        blocks += left_out(len(untested))
+        blocks += [
+            f"{count(len(untested), 'claim')} could not be tested:",
+            Bullets([f"{_claim(r)}. {r['verdict']}" for r in untested[:MOST_ROWS]]),
+            *left_out(len(untested)),
+        ]
     facts = {
         "dag_rejected": bool(failed),
         "implications": failed + [r for r in results if r["implication_holds"] is not False],
@@ -60,18 +61,16 @@ def claims(q: Question, table: pl.DataFrame, drop_missing: bool) -> Section:
     return Section("Do the data agree with the graph?", blocks, facts)
 
 
-def _violations(q: Question, failed: list[Result], tested: int) -> Iterator[Block]:
-    yield (
+def _violations(q: Question, failed: list[Result], tested: int) -> list[Block]:
+    return [
         f"The data contradict {len(failed):,} of the {count(tested, 'claim')} tested, at the 5% "
         "level after allowing for the number of tests. With many rows even a small flaw is "
-        "rejected, so go by the size of the dependence, which runs from 0 to 1:"
-    )
-    yield from _results(failed)
-    yield (
+        "rejected, so go by the size of the dependence, which runs from 0 to 1:",
+        *_results(failed),
         "What to try next: start with the largest, add an arrow or a hidden common cause (<->) "
-        "that you can defend, and run the report again. One repair may clear several claims."
-    )
-    yield Bullets([_repairs(q, r["u"], r["v"]) for r in failed[:MOST_REPAIRS]])
+        "that you can defend, and run the report again. One repair may clear several claims.",
+        Bullets([_repairs(q, r["u"], r["v"]) for r in failed[:MOST_REPAIRS]]),
+    ]
 
 
 def _results(results: list[Result]) -> list[Block]:

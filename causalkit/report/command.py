@@ -4,13 +4,13 @@ import re
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
-from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 from causalkit._errors import InputError, Option
 from causalkit.report import analyze
+from causalkit.report.document import check_replaceable
 
 PROGRAM = "python -m causalkit"
 NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
@@ -43,7 +43,6 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "header_row": {"type": int, "metavar": "N", "help": "the row of names, counting from 1"},
     },
 }
-SWITCHES = ["drop_missing"]  # flags that take no value
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,17 +52,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         print(arguments.pop("run")(**arguments))
+        return 0
+    except KeyboardInterrupt:
+        return 130  # as the shell has it for Ctrl-C
     except ValueError as error:
         message = error.spelled(as_flag) if isinstance(error, InputError) else error
-        print(f"Error: {message}", file=sys.stderr)
-        return 2
     except OSError as error:
-        print(
-            f"Error: cannot use {error.filename or 'the output'}: {error.strerror}.",
-            file=sys.stderr,
-        )
-        return 2
-    return 0
+        message = f"cannot use {error.filename or 'the output'}: {error.strerror}."
+    print(f"Error: {message}", file=sys.stderr)
+    return 2
 
 
 def as_flag(option: Option) -> str:
@@ -73,7 +70,7 @@ def as_flag(option: Option) -> str:
     --drop-missing --sheet "May 2024"
     """
     flag = _flag(option.keyword)
-    if option.value is None or option.keyword in SWITCHES:
+    if option.value is None or option.keyword == "drop_missing":  # which takes no value
         return flag
     values = option.value if isinstance(option.value, list | tuple) else [option.value]
     words = [_quoted(str(value)) for value in values]
@@ -94,10 +91,11 @@ def _quoted(word: str) -> str:
 
 
 def _analyze(dag: Path, data: Path | None, json: bool, html: Path | None, **options: Any) -> str:
-    if html and html.exists() and html.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"--html would overwrite {html}; give it a name that ends in .html.")
-    say = partial(print, file=sys.stderr, flush=True)
-    report = analyze(dag, data, on_step=lambda step: say(f"{step} ..."), **options)
+    if html:
+        check_replaceable(html)  # before the user has waited for the report
+    report = analyze(
+        dag, data, on_step=lambda step: print(step, "...", file=sys.stderr, flush=True), **options
+    )
     if html:
         report.to_html(html)
     return report.to_json() if json else str(report) + (f"\n\nSaved {html}" if html else "")

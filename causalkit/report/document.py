@@ -1,21 +1,27 @@
 """What a report is made of. Its text, JSON and HTML all come from this one structure."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from textwrap import TextWrapper
+from typing import Any
 
-if TYPE_CHECKING:
-    from causalkit.pictures import Picture
+from causalkit._errors import InputError
+from causalkit._files import FilePath, write_file
 
 MOST_ROWS = 10  # of a list or a table; the JSON has them all
+WIDTH = 88  # of the text
+PAGE_START = re.compile(rb"<body>\s*<style>\s*\.causalkit ")  # as page.html has it
 
 
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+
+    def __str__(self) -> str:
+        return "\n".join(_wrapped(item, "  - ") for item in self.items)
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,20 @@ class Table:
     rows: Sequence[Sequence[str]]
     numeric: Sequence[int] = ()  # the columns to align right
 
+    def __str__(self) -> str:
+        columns = []
+        for i, cells in enumerate(zip(self.header, *self.rows, strict=True)):
+            align, width = str.rjust if i in self.numeric else str.ljust, max(map(len, cells))
+            columns.append(["  " + align(cell, width) for cell in cells])
+        return "\n".join("".join(row).rstrip() for row in zip(*columns, strict=True))
+
 
 @dataclass(frozen=True)
 class Image:
-    draw: Callable[[], "Picture"]  # called only for HTML, since drawing is slow
+    draw: Callable[[], Any]  # gives a `Picture`; called only for HTML, since drawing is slow
+
+    def __str__(self) -> str:
+        return ""
 
 
 Block = str | Bullets | Table | Image
@@ -64,25 +80,53 @@ class Report:
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2)
 
-    def to_html(self, path: str | PathLike[str] | None = None) -> str:
-        """One page that needs no other file, saved to `path` if given."""
-        from causalkit.report.page import as_html
-
-        page = as_html(self, whole_page=True)
+    def to_html(self, path: FilePath | None = None) -> str:
+        """One page that needs no other file. Saved to `path`, it replaces only another report."""
+        page = self._repr_html_(whole_page=True)
         if path is not None:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            Path(path).write_text(page, encoding="utf-8")
+            check_replaceable(path)
+            write_file(path, page.encode())
         return page
 
     def __repr__(self) -> str:
-        from causalkit.report.text import as_text
+        parts = [_heading(self.title, "="), *map(_wrapped, self.headline)]
+        for number, section in enumerate(self.sections, 1):
+            parts.append(_heading(f"{number}. {section.title}", "-"))
+            parts += [_wrapped(b) if isinstance(b, str) else str(b) for b in section.blocks]
+        return "\n\n".join(filter(None, parts))
 
-        return as_text(self)
+    def _repr_html_(self, whole_page: bool = False) -> str:
+        """The part of the page that a notebook shows. Every name is escaped."""
+        from jinja2 import Template  # which a report as text need not wait for
 
-    def _repr_html_(self) -> str:
-        from causalkit.report.page import as_html
+        source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+        template = Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        return template.render(report=self, whole_page=whole_page)
 
-        return as_html(self, whole_page=False)
+
+def check_replaceable(path: FilePath) -> None:
+    """A page may take the place of an earlier report or an empty file, and of nothing else."""
+    old = Path(path).expanduser()
+    if old.is_file():
+        with old.open("rb") as file:
+            if not (top := file.read(2**16)) or PAGE_START.search(top):
+                return
+    if old.exists():
+        raise InputError(
+            f"The page would overwrite {path}, which is not a report", "give it another name."
+        )
+
+
+def _heading(text: str, rule: str) -> str:
+    return f"{text}\n{rule * min(len(text), WIDTH)}"
+
+
+def _wrapped(text: str, lead: str = "") -> str:
+    """Lines that fit the width, with names and paths left whole."""
+    wrapper = TextWrapper(
+        WIDTH, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.fill(text)
 
 
 def count(n: int, noun: str) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from causalkit._files import write_file
 from causalkit.dags import from_dagitty, observed
 from causalkit.data import load_customers, load_nhefs
 
@@ -46,27 +47,22 @@ NHEFS_CODES = {
 }
 
 
-def write_example(name: str, folder: Path) -> tuple[Path, Path]:
+def write_example(name: str, folder: Path) -> list[Path]:
     """Write NAME.dag and NAME.csv, and return their paths. No edited file is overwritten."""
-    text, table = (NORTHMART, _northmart()) if name == "northmart" else (NHEFS, _nhefs())
+    if name == "northmart":
+        text, table = NORTHMART, load_customers().rename({"is_loyalty": "loyalty"})
+    else:
+        words = [pl.col(c).cast(pl.String).replace_strict(NHEFS_CODES[c]) for c in NHEFS_CODES]
+        text, table = NHEFS, load_nhefs().with_columns(words)
     measured = observed(from_dagitty(text))
     table = table.select(column for column in table.columns if column in measured)
-    dag, data = folder / f"{name}.dag", folder / f"{name}.csv"
-    contents = {dag: text.encode(), data: table.write_csv().encode()}
-    for path, content in contents.items():
+    files = {
+        folder / f"{name}.dag": text.encode(),
+        folder / f"{name}.csv": table.write_csv().encode(),
+    }
+    for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise ValueError(f"{path} exists and differs; move it, or choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, content in contents.items():
-        path.write_bytes(content)
-    return dag, data
-
-
-def _northmart() -> pl.DataFrame:
-    return load_customers().rename({"is_loyalty": "loyalty"})
-
-
-def _nhefs() -> pl.DataFrame:
-    return load_nhefs().with_columns(
-        pl.col(name).cast(pl.String).replace_strict(words) for name, words in NHEFS_CODES.items()
-    )
+    for path, content in files.items():
+        write_file(path, content)
+    return list(files)

@@ -2,16 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from itertools import groupby, takewhile
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias
 
 import networkx as nx
 
 from causalkit._errors import InputError, Option
+from causalkit._files import existing_file
 from causalkit._graphs.checks import check_dag
-from causalkit._graphs.dagitty_tokens import error_at, tokens
 from causalkit._names import Names, as_names
 from causalkit.dags import explain_adjustment, from_dagitty, optimal_adjustment_set
 
@@ -20,6 +18,10 @@ Dag: TypeAlias = nx.DiGraph | str | PathLike[str]
 MOST_NODES = 500
 MOST_ARROWS = 5_000
 MOST_BYTES = 1_000_000
+
+# Commas are at home in a quoted name, a comment, a list of attributes and a group of names.
+TEXT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?:#|//).*')
+LIST = re.compile(r"\[[^][]*\]|\{[^{}<>]*\}")
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,7 @@ def _read_graph(dag: Dag) -> nx.DiGraph:
         return _parse(dag)
     if not isinstance(dag, str | PathLike):
         return dag
-    path = Path(dag).expanduser()
-    if not path.is_file():
-        raise ValueError(f"There is no file {path}; check its name and folder.")
+    path = existing_file(dag)
     if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx", ".xls"):
         raise ValueError(f"{path.name} looks like data; name the DAG file first, then the data.")
     if path.stat().st_size > MOST_BYTES:
@@ -86,20 +86,15 @@ def _read_graph(dag: Dag) -> nx.DiGraph:
 def _parse(text: str) -> nx.DiGraph:
     """dagitty's text, except `a, b -> c`: that gives a no arrow, which is seldom what is meant."""
     g = from_dagitty(text)
-    found = takewhile(lambda token: token.kind != "end", tokens(text))
-    for line, on_line in groupby(found, key=lambda token: token.line):
-        shape = "".join(
-            {"arrow": ">", "word": "n", "quoted": "n"}.get(t.kind, t.kind) for t in on_line
-        )
-        shape = re.sub(r"\[[^][]*\]|\{[n,]*\}", "n", shape)  # commas are at home in these
-        if "," in shape and not g.edges:
-            raise error_at(line, "a comma makes no arrow; write cause -> effect.")
-        for statement in re.split("[;{}]", shape):
-            if {">" in part for part in statement.split(",") if part} == {True, False}:
-                raise error_at(
-                    line,
-                    "a name beside a comma gets no arrow; put several names in braces, as in "
-                    "{a b} -> c, or give that name its own line.",
+    lines = TEXT.sub(lambda found: "name" if found[0][0] == '"' else "", text).splitlines()
+    for number, line in enumerate(lines, 1):
+        for statement in re.split("[;{}]", LIST.sub("names", line)):
+            has_arrow = {"->" in p or "<-" in p for p in statement.split(",") if p.strip()}
+            if has_arrow == {True, False} or ("," in statement and not g.edges):
+                raise ValueError(
+                    f"Line {number} of the graph text: a name beside a comma gets no arrow; write "
+                    "cause -> effect, with several names in braces, as in {a b} -> c, or give "
+                    "that name its own line."
                 )
     return g
 

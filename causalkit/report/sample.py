@@ -13,7 +13,7 @@ from causalkit._tables import read_table
 from causalkit._tables.grid import Cells, column_places
 from causalkit._tables.meaning import as_labels, holds_dates, interpret
 from causalkit.dags import observed
-from causalkit.report.document import Block, count, every
+from causalkit.report.document import count, every
 from causalkit.report.question import Question
 
 MOST_MEASURED = 100  # the claims to test grow with the square of this
@@ -126,24 +126,23 @@ def with_event(table: pl.DataFrame, outcome: str, event: str | float | bool | No
     return table.with_columns(column == label)
 
 
-def describe(q: Question, table: pl.DataFrame) -> list[Block]:
+def describe(q: Question, table: pl.DataFrame) -> str:
     """How the columns were read, since a code taken for a quantity changes the answer."""
-    numbers = [c for c in table if c.dtype.is_numeric()]
-    flags = [c.name for c in table if c.dtype == pl.Boolean]
-    labels = [f"{c.name} ({c.drop_nulls().n_unique():,})" for c in table if c.dtype == pl.String]
+    kinds = {
+        "numbers": [c.name for c in table if c.dtype.is_numeric()],
+        "true or false": [c.name for c in table if c.dtype == pl.Boolean],
+        "categories, with how many": [
+            f"{c.name} ({c.drop_nulls().n_unique():,})" for c in table if c.dtype == pl.String
+        ],
+    }
     words = [f"The data have {count(table.height, 'row')}."]
-    if numbers:
-        words.append(f"Read as numbers: {every([c.name for c in numbers])}.")
-    if flags:
-        words.append(f"Read as true or false: {every(flags)}.")
-    if labels:
-        words.append(f"Read as categories, with how many: {every(labels)}.")
-    if codes := [c.name for c in numbers if c.name != q.outcome and _may_be_codes(c)]:
+    words += [f"Read as {kind}: {every(names)}." for kind, names in kinds.items() if names]
+    if codes := [n for n in kinds["numbers"] if n != q.outcome and _may_be_codes(table[n])]:
         words.append(
             f"Only a few whole numbers occur in {every(codes)}; if they are codes for labels, say "
             "so with --categories (categories= in Python)."
         )
-    return [" ".join(words)]
+    return " ".join(words)
 
 
 def _may_be_codes(column: pl.Series) -> bool:

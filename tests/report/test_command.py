@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from causalkit.pictures import new_plot, save
+from causalkit.report import analyze
 from causalkit.report.command import OPTIONS, main
 from tests.report.workbooks import write_xlsx
 
@@ -180,6 +182,56 @@ def test_json_and_a_page_can_be_had_at_once(run):
     report = run("analyze g.dag --json --html out/page.html")
     assert (report["estimate"], report["dag_rejected"], report["implications"]) == (None, None, [])
     assert report["headline"] in Path("out/page.html").read_text(encoding="utf-8")
+
+
+def test_a_page_replaces_a_report_and_nothing_else(run):
+    report = analyze("g.dag")
+    Path("index.html").write_text(f"<body><h1>My site</h1>{report._repr_html_()}</body>")
+    before = {name: Path(name).read_bytes() for name in ("index.html", "d.csv")}
+    assert "would overwrite index.html" in run("analyze g.dag --html index.html", code=2)
+    with pytest.raises(ValueError, match=r"would overwrite d\.csv"):
+        report.to_html("d.csv")
+    assert {name: Path(name).read_bytes() for name in before} == before
+    Path("page.html").touch()
+    run("analyze g.dag --outcome z --html page.html")
+    assert report.to_html("page.html") == Path("page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", ["analyze g.dag --html page.html", "example northmart ."])
+@pytest.mark.parametrize(
+    ("fault", "code"), [(OSError(28, "No space left"), 2), (KeyboardInterrupt(), 130)]
+)
+def test_a_write_that_is_cut_short_changes_no_file(run, monkeypatch, command, fault, code):
+    def write_half(path, content):
+        with path.open("wb") as file:
+            file.write(content[: len(content) // 2])
+        raise fault
+
+    run("analyze g.dag --outcome z --html page.html")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    assert main(command.split()) == code
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_tilde_is_the_home_folder(run, monkeypatch, tmp_path):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    run("analyze g.dag --html=~/r.html")
+    run("example northmart ~")
+    save(new_plot("Title")[0], "~/plot")
+    written = {path.name for path in Path("home").iterdir()}
+    assert written == {"r.html", "northmart.dag", "northmart.csv", "plot.png"}
+    assert not Path("~").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links and modes are POSIX's")
+def test_a_replaced_page_keeps_its_link_and_its_permissions(run):
+    Path("real.html").touch(0o600)
+    Path("link.html").symlink_to("real.html")
+    run("analyze g.dag --html link.html")
+    assert Path("link.html").is_symlink() and "identified" in Path("real.html").read_text()
+    assert Path("real.html").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_graph_alone_loads_nothing_heavy_and_any_name_prints_on_windows(tmp_path):
