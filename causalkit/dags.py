@@ -9,27 +9,22 @@ are `explain_adjustment`, `classify_controls` and the dagitty text, which are mo
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 import networkx as nx
 
 from causalkit._drawing import draw_dag
+from causalkit._errors import InputError, Option
 from causalkit._graphs import checks
-from causalkit._graphs.adjustment import candidates, minimal_set, worth_measuring
-from causalkit._graphs.all_claims import Claim, list_claims
+from causalkit._graphs.adjustment import candidates, minimal_set, nearest_separator, worth_measuring
+from causalkit._graphs.all_claims import Claim, list_claims, separators_from
 from causalkit._graphs.all_sets import list_minimal_sets
-from causalkit._graphs.control_verdicts import classify_controls
+from causalkit._graphs.controls import classify_controls
 from causalkit._graphs.dagitty import from_dagitty, to_dagitty
 from causalkit._graphs.explanation import explain_adjustment
-from causalkit._graphs.paths import list_backdoor_paths, path_text
-from causalkit._graphs.separation import (
-    ancestors,
-    arrows_from,
-    nearest_separator,
-    reachable,
-    separates,
-    without,
-)
+from causalkit._graphs.paths import MOST_PATHS, list_backdoor_paths, path_text
+from causalkit._graphs.separation import reachable, separates
 from causalkit._graphs.wording import identification_verdict
 from causalkit._names import Names
 
@@ -148,7 +143,14 @@ def backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str) -> list[list[str
     [['email', 'habit', 'orders']]
     """
     checks.check_question(g, treatment, outcome, latent_ok=True)
-    return list_backdoor_paths(g, treatment, outcome)
+    paths = list_backdoor_paths(g, treatment, outcome)
+    if paths is None:
+        raise InputError(
+            f"There are more than {MOST_PATHS:,} backdoor paths",
+            "call explain_adjustment to see one that is open, or backdoor_analysis for a set that "
+            "blocks them all.",
+        )
+    return paths
 
 
 def describe_path(g: nx.DiGraph, path: Sequence[str]) -> str:
@@ -234,17 +236,6 @@ def d_separated(g: nx.DiGraph, x: Names, y: Names, z: Names = ()) -> bool:
     return separates(g, xs, ys, given)
 
 
-def _blocks_backdoor_paths(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> bool:
-    """Whether z blocks every backdoor path. The answer is that of
-
-        all(path_is_blocked(g, path, z) for path in backdoor_paths(g, treatment, outcome))
-
-    but there may be millions of paths. So cut the arrows out of the treatment, which leaves only
-    the backdoor paths between it and the outcome, and ask what `d_separated` asks.
-    """
-    return separates(g, {treatment}, {outcome}, z, cut=arrows_from(g, treatment))
-
-
 # Adjustment sets
 
 
@@ -254,7 +245,13 @@ def is_valid_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -
     1. No node in z is a descendant of the treatment.
     2. z blocks every backdoor path.
 
-    For the reason behind the answer, call `explain_adjustment`.
+    The second condition is
+
+        all(path_is_blocked(g, path, z) for path in backdoor_paths(g, treatment, outcome))
+
+    but there may be millions of paths. So cut the arrows out of the treatment, which leaves only
+    the backdoor paths between it and the outcome, and ask what `d_separated` asks. For the reason
+    behind the answer, call `explain_adjustment`.
 
     Parameters
     ----------
@@ -272,9 +269,11 @@ def is_valid_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -
     >>> [is_valid_adjustment(g, "email", "orders", z) for z in ([], ["habit"])]
     [False, True]
     """
-    given = checks.check_question(g, treatment, outcome, z)
-    holds_no_descendant = given.isdisjoint(nx.descendants(g, treatment))
-    return holds_no_descendant and _blocks_backdoor_paths(g, treatment, outcome, given)
+    z = checks.check_question(g, treatment, outcome, z)  # refuses bad input, and makes z a set
+    holds_no_descendant = z.isdisjoint(nx.descendants(g, treatment))
+    arrows_out = set(g.out_edges(treatment))
+    blocks_backdoor_paths = separates(g, {treatment}, {outcome}, z, cut=arrows_out)
+    return holds_no_descendant and blocks_backdoor_paths
 
 
 def minimal_adjustment_sets(g: nx.DiGraph, treatment: str, outcome: str) -> list[set[str]]:
@@ -299,7 +298,7 @@ def minimal_adjustment_sets(g: nx.DiGraph, treatment: str, outcome: str) -> list
     []
     """
     checks.check_question(g, treatment, outcome)
-    return list_minimal_sets(g, treatment, outcome)
+    return list_minimal_sets(g, treatment, outcome, candidates(g, treatment, outcome, observed(g)))
 
 
 def find_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[str] | None:
@@ -322,7 +321,7 @@ def find_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[str]
     {'b'}
     """
     checks.check_question(g, treatment, outcome)
-    return minimal_set(g, treatment, outcome)
+    return minimal_set(g, treatment, outcome, observed(g))
 
 
 def optimal_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[str] | None:
@@ -347,8 +346,8 @@ def optimal_adjustment_set(g: nx.DiGraph, treatment: str, outcome: str) -> set[s
     ['c', 'noise']
     """
     checks.check_question(g, treatment, outcome)
-    _, allowed = candidates(g, treatment, outcome)
-    return nearest_separator(g, outcome, treatment, allowed, cut=arrows_from(g, treatment))
+    allowed = candidates(g, treatment, outcome, observed(g))
+    return nearest_separator(g, outcome, treatment, allowed, cut=set(g.out_edges(treatment)))
 
 
 def backdoor_analysis(
@@ -387,16 +386,12 @@ def backdoor_analysis(
     """
     checks.check_question(g, treatment, outcome, latent_ok=measured is not None)
     at_hand = observed(g) if measured is None else set(checks.check_nodes(g, measured))
-    try:
-        paths = [path_text(g, path) for path in list_backdoor_paths(g, treatment, outcome)]
-    except checks.TooMany:
-        paths = None
+    paths = list_backdoor_paths(g, treatment, outcome)
     found = minimal_set(g, treatment, outcome, at_hand)
-    _, allowed = candidates(g, treatment, outcome, at_hand)
-    missing = worth_measuring(g, treatment, outcome, allowed) if found is None else []
+    missing = worth_measuring(g, treatment, outcome, at_hand) if found is None else []
     return {
         "n_backdoor_paths": None if paths is None else len(paths),
-        "backdoor_paths": paths,
+        "backdoor_paths": paths and [path_text(g, path) for path in paths],
         "unmeasured_confounders": missing,
         "identified": found is not None,
         "suggested_adjustment_set": None if found is None else checks.by_name(found),
@@ -434,23 +429,10 @@ def instruments(g: nx.DiGraph, treatment: str, outcome: str) -> list[tuple[str, 
     """
     checks.check_question(g, treatment, outcome)
     usable = observed(g) - nx.descendants(g, treatment) - {treatment, outcome}
-    backdoor_graph = without(g, arrows_from(g, treatment))
-    connected_to_treatment = reachable(backdoor_graph, {treatment}, z=set())
-    connected_to_outcome = reachable(backdoor_graph, {outcome}, z=set())
-
-    found: list[tuple[str, frozenset[str]]] = []
-    for z in checks.by_name(usable):
-        if z in connected_to_outcome:
-            allowed = (usable & ancestors(backdoor_graph, [z, outcome])) - {z}
-            nearest = nearest_separator(backdoor_graph, outcome, z, allowed)
-            if nearest is None:
-                continue
-            reached = reachable(backdoor_graph, {z}, nearest, towards=treatment)
-            if treatment in reached:
-                found.append((z, frozenset(nearest & reached)))  # the others block nothing
-        elif z in connected_to_treatment:
-            found.append((z, frozenset()))
-    return found
+    cut = set(g.out_edges(treatment))
+    meet_exclusion = separators_from(g, outcome, usable, cut)  # each z that has a W, with that W
+    relevant_given = {w: reachable(g, treatment, w, cut) for w in set(meet_exclusion.values())}
+    return sorted((z, w) for z, w in meet_exclusion.items() if z in relevant_given[w])
 
 
 # Testable claims
@@ -475,5 +457,8 @@ def implied_independencies(g: nx.DiGraph, max_conditioning: int | None = None) -
     >>> implied_independencies(make_dag([("email", "visits"), ("visits", "orders")]))
     [('email', 'orders', frozenset({'visits'}))]
     """
-    checks.check_dag(g)
-    return list_claims(g, checks.check_limit(max_conditioning))
+    most = max_conditioning
+    if most is not None and (not isinstance(most, Integral) or most < 0):
+        advice = "pass a whole number from 0 up, or leave out ", Option("max_conditioning"), "."
+        raise InputError(f"max_conditioning is {most!r}", *advice)
+    return list_claims(g, observed(g), most)

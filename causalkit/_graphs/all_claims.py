@@ -1,50 +1,47 @@
-"""A separator for every pair of observed nodes that has one.
+"""Separators for many pairs of nodes at once: the graph's claims, and its instruments.
 
-Each pair gets the answer of `separation.minimal_separator`. But a graph of 200 nodes has 19,900
-pairs, and asking about each in turn takes seconds. So the work is shared between pairs, on bit
-sets, with the nodes numbered causes first. In each pair, a is the earlier node and b the later.
+A graph of 200 nodes has 19,900 pairs, and a walk for each in turn takes seconds. So the work is
+shared between pairs, on bit sets. In a claim, a is the earlier node and b the later.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Set
+from functools import cache
 from itertools import islice
 
 import networkx as nx
 
-from causalkit._errors import Option
-from causalkit._graphs.bitsets import as_bits, members, minimum_cut, moral_graph, union
-from causalkit._graphs.checks import TooMany, by_name
+from causalkit._errors import InputError, Option
+from causalkit._graphs.bitsets import (
+    Numbered,
+    as_bits,
+    members,
+    minimum_cut,
+    moral_graph,
+    numbered,
+    search,
+)
+from causalkit._graphs.checks import by_name
+from causalkit._graphs.separation import Arrow
 
 MOST_CLAIMS = 2_000_000  # the pairs of 2,000 nodes, which take a few hundred megabytes
 
 Claim = tuple[str, str, frozenset[str]]
 
 
-@dataclass(frozen=True)
-class _Numbered:
-    names: list[str]
-    parents: list[list[int]]
-    children: list[list[int]]
-    family: list[int]  # each node with its parents, as bits
-    ancestors: list[int]  # each node with its ancestors, as bits
-    latent: int
-    observed: list[int]
-
-
-def list_claims(g: nx.DiGraph, most: int | None) -> list[Claim]:
+def list_claims(g: nx.DiGraph, observed: Set[str], most: int | None) -> list[Claim]:
     """The claims in order of name: all of them, or those that need at most so many nodes."""
-    dag = _numbered(g)
-    found = _minimal_separators(dag) if most is None else _smallest_separators(dag, most)
-    named: dict[int, frozenset[str]] = {}  # claims with the same separator share one set
+    dag = numbered(g, observed)
+    # For each observed b, the observed nodes before it.
+    pairs = {b: ((1 << b) - 1) & ~dag.barred for b in range(len(g)) if not dag.barred >> b & 1}
+    found = _minimal_separators(dag, pairs) if most is None else _smallest(dag, pairs, most)
+    named = cache(dag.named)  # claims with the same separator share one set
     rows: dict[str, dict[str, frozenset[str]]] = {name: {} for name in by_name(g)}
     for a, b, z in islice(found, MOST_CLAIMS):
-        if z not in named:
-            named[z] = frozenset(dag.names[node] for node in members(z))
         first, second = sorted([dag.names[a], dag.names[b]])
-        rows[first][second] = named[z]
+        rows[first][second] = named(z)
     if next(found, None):
-        raise TooMany(
+        raise InputError(
             f"The graph makes more than {MOST_CLAIMS:,} claims",
             "pass a lower ",
             Option("max_conditioning"),
@@ -53,125 +50,92 @@ def list_claims(g: nx.DiGraph, most: int | None) -> list[Claim]:
     return [(first, second, row[second]) for first, row in rows.items() for second in sorted(row)]
 
 
-def _numbered(g: nx.DiGraph) -> _Numbered:
-    """Number the nodes by generation and then by name, however the graph was typed."""
-    names = [name for nodes in nx.topological_generations(g) for name in by_name(nodes)]
-    number = {name: i for i, name in enumerate(names)}
-    parents = [[number[parent] for parent in g.predecessors(name)] for name in names]
-    children = [[number[child] for child in g.successors(name)] for name in names]
-    family = [as_bits([node, *parents[node]]) for node in range(len(names))]
-    ancestors: list[int] = []
-    for node in range(len(names)):
-        ancestors.append(union(ancestors, as_bits(parents[node])) | 1 << node)
-    latent = as_bits(number[name] for name, is_latent in g.nodes(data="latent") if is_latent)
-    observed = [node for node in range(len(names)) if not latent >> node & 1]
-    return _Numbered(names, parents, children, family, ancestors, latent, observed)
+def separators_from(
+    g: nx.DiGraph, end: str, allowed: Set[str], cut: Container[Arrow]
+) -> dict[str, frozenset[str]]:
+    """For each allowed node that others d-separate from `end`, the minimal set nearest to `end`."""
+    dag = numbered(g, allowed, cut)
+    pairs = {dag.number[end]: as_bits(dag.number[name] for name in allowed)}
+    return {dag.names[a]: dag.named(z) for a, _, z in _minimal_separators(dag, pairs)}
 
 
-def _minimal_separators(dag: _Numbered) -> Iterator[tuple[int, int, int]]:
-    """`(a, b, z)` for each separable pair, where z has no node to spare.
+def _minimal_separators(dag: Numbered, pairs: dict[int, int]) -> Iterator[tuple[int, int, int]]:
+    """`(a, b, z)` for each a in `pairs[b]` that has a separator z, which has no node to spare.
 
-    The separator nearest to b is its Markov blanket among the pair's observed ancestors: its
-    parents, unless some are latent. z is the part of that blanket which a can reach. Many earlier
-    nodes share a blanket, so one pass over the graph serves them all.
+    As in `adjustment.py`, z is the part of the separator nearest to b that the walk from a reaches.
     """
-    for i, b in enumerate(dag.observed):
-        for blanket, group in _group_by_blanket(dag, b, dag.observed[:i]).items():
-            reached = _blanket_in_reach(dag, b, blanket)
-            # A node in the blanket is adjacent to b, or tied to it by latent nodes alone.
-            yield from ((a, b, reached[a]) for a in group if not blanket >> a & 1)
+    moral = moral_graph(dag, within=as_bits(dag.number.values()))
+    for b, others in pairs.items():
+        for blanket, group in _group_by_blanket(dag, moral, b, others).items():
+            reached = _walk_from_every_node(dag, blanket)
+            # A node in the blanket is adjacent to b, or tied to it by barred nodes alone.
+            yield from ((a, b, reached[a] & blanket) for a in group if not blanket >> a & 1)
 
 
-def _group_by_blanket(dag: _Numbered, b: int, earlier: list[int]) -> dict[int, list[int]]:
-    """The earlier nodes, under the Markov blanket that b has among its ancestors and theirs."""
-    # A latent parent's other children join the blanket if they are ancestors of the pair.
-    could_join = _moral_search(dag, b, within=(2 << b) - 1, through=dag.latent)
-    blankets: dict[int, int] = {}
+def _group_by_blanket(dag: Numbered, moral: list[int], b: int, others: int) -> dict[int, list[int]]:
+    """The other nodes, under the separator that is nearest to b.
+
+    That is b's Markov blanket among the pair's ancestors: its neighbours in their moral graph, and
+    past any that is barred, that node's neighbours. Most often it is just b's parents.
+    """
+    # Only the families of b, and of the barred nodes around it, can bring a node into the blanket.
+    inside = search(moral, b, through=dag.barred) & dag.barred | 1 << b
+    heads = as_bits(node for node, family in enumerate(dag.family) if family & inside)
+
+    @cache
+    def blanket(within: int) -> int:
+        return search(moral_graph(dag, within), b, through=dag.barred) & ~dag.barred & ~(1 << b)
+
     groups = defaultdict(list)
-    for a in earlier:
-        within = (dag.ancestors[a] | dag.ancestors[b]) & could_join
-        if within not in blankets:
-            near = _moral_search(dag, b, within, through=dag.latent)
-            blankets[within] = near & ~dag.latent & ~(1 << b)
-        groups[blankets[within]].append(a)
+    for a in members(others):
+        groups[blanket((dag.ancestors[a] | dag.ancestors[b]) & heads)].append(a)
     return groups
 
 
-def _blanket_in_reach(dag: _Numbered, b: int, blanket: int) -> list[int]:
-    """For each node before b, the nodes of the blanket that it reaches without crossing it."""
-    reached = [1 << node if blanket >> node & 1 else 0 for node in range(b)]
-    causes = union(dag.ancestors, blanket | 1 << b)
-    # Among these ancestors, the nodes of one component of the moral graph reach the same ones.
-    left = causes & ~blanket & ~(1 << b)
-    while left:
-        component = _moral_search(dag, left.bit_length() - 1, within=causes, through=left)
-        for node in members(component & left):
-            reached[node] = component & blanket
-        left &= ~component
-    # Any other node reaches what its parents do.
-    for node in range(b):
-        if not causes >> node & 1:
+def _walk_from_every_node(dag: Numbered, z: int) -> list[int]:
+    """For each node outside z, what `separation.reachable` gives: all the walks, in a few sweeps.
+
+    A path is open in both directions or in neither, so the nodes that a walk arrives at are those
+    whose walks arrive at its start.
+    """
+    held = set(members(z))
+    rising = [1 << node for node in range(len(dag.names))]  # whose walks go on to its parents
+    falling = rising.copy()  # and to its children
+    while True:
+        for node in reversed(range(len(rising))):
             for parent in dag.parents[node]:
-                reached[node] |= reached[parent]
-    return reached
+                if parent not in held:
+                    rising[parent] |= rising[node]
+        before = rising.copy()
+        for node, parents in enumerate(dag.parents):
+            # A walk that comes down to a node of z turns back up: that is an open collider.
+            onward = rising if node in held else falling
+            onward[node] |= rising[node]
+            for parent in parents:
+                onward[node] |= falling[parent]
+        if rising == before:
+            return falling
 
 
-def _moral_search(dag: _Numbered, start: int, within: int, through: int) -> int:
-    """`bitsets.search` in the moral graph of `within`, which would take too long to build."""
-    reached = 1 << start
-    todo = [start]
-    for node in todo:
-        near = dag.family[node]
-        for child in dag.children[node]:
-            if within >> child & 1:
-                near |= dag.family[child]
-        todo += members(near & through & ~reached)
-        reached |= near
-    return reached
-
-
-def _smallest_separators(dag: _Numbered, most: int) -> Iterator[tuple[int, int, int]]:
-    """`(a, b, z)` for each pair that `most` nodes or fewer separate, with a smallest z."""
-    unsettled = {b: ((1 << b) - 1) & ~dag.latent for b in dag.observed}
+def _smallest(dag: Numbered, pairs: dict[int, int], most: int) -> Iterator[tuple[int, int, int]]:
+    """`(a, b, z)` for each a in `pairs[b]` that `most` nodes or fewer separate, with a least z."""
+    unsettled = dict(pairs)
     # Sets of no node or one are few enough to try in turn, on all pairs at once.
-    singles = [1 << node for node in sorted(dag.observed, key=dag.names.__getitem__)]
+    singles = [1 << node for node in sorted(pairs, key=dag.names.__getitem__)]
     for z in [0, *singles] if most > 0 else [0]:
-        connected = _connected_pairs(dag, z)
-        for b in dag.observed:
-            if z != 1 << b and (separated := unsettled[b] & ~connected[b] & ~z):
+        reached = _walk_from_every_node(dag, z)
+        for b in pairs:
+            if z != 1 << b and (separated := unsettled[b] & ~reached[b] & ~z):
                 unsettled[b] ^= separated
                 yield from ((a, b, z) for a in members(separated))
-    if most < 2:
-        return
-    for a, b, z in _minimal_separators(dag):
-        if not unsettled[b] >> a & 1:
-            continue
+    for a, b, z in _minimal_separators(dag, unsettled if most > 1 else {}):
         to_beat = min(z.bit_count(), most + 1)
         if to_beat > 2:  # no single node separates this pair
-            causes = members(dag.ancestors[a] | dag.ancestors[b])
-            neighbours = moral_graph({node: dag.parents[node] for node in causes}, b + 1)
-            z = minimum_cut(neighbours, a, b, to_beat - 1, uncuttable=dag.latent) or z
+            causes = dag.ancestors[a] | dag.ancestors[b]
+            neighbours = moral_graph(dag, causes)
+            for latent in members(causes & dag.barred):  # bypassed, so that no cut needs it
+                for node in members(neighbours[latent]):
+                    neighbours[node] |= neighbours[latent]
+            z = minimum_cut(neighbours, a, b, to_beat - 1) or z
         if z.bit_count() <= most:
             yield a, b, z
-
-
-def _connected_pairs(dag: _Numbered, z: int) -> list[int]:
-    """For each node, the nodes that are d-connected to it given z, which is no node or one.
-
-    Leave z out of the graph. Two nodes are then connected if they share an ancestor, or if each
-    descends from an ancestor of z, since holding z fixed connects all of those.
-    """
-    others = [node for node in range(len(dag.names)) if z != 1 << node]
-    connected = [0] * len(dag.names)
-    for node in reversed(others):  # first its descendants
-        connected[node] = 1 << node
-        for child in dag.children[node]:
-            connected[node] |= connected[child]
-    causes_of_z = union(dag.ancestors, z) & ~z
-    opened = union(connected, causes_of_z)
-    for node in members(causes_of_z):
-        connected[node] = opened
-    for node in others:  # then whatever its parents are connected to
-        for parent in dag.parents[node]:
-            connected[node] |= connected[parent]
-    return connected

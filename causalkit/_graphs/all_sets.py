@@ -5,44 +5,39 @@ graph. The sets are the minimal separators of the two in that graph (van der Zan
 Textor 2019).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import islice
 
 import networkx as nx
 
-from causalkit._graphs.adjustment import candidates
-from causalkit._graphs.bitsets import members, moral_graph, search
-from causalkit._graphs.checks import TooMany, by_name
+from causalkit._errors import InputError
+from causalkit._graphs.bitsets import members, moral_graph, numbered, search
+from causalkit._graphs.checks import by_name
 
 MOST_SETS = 10_000  # their number can double with every two nodes, and nobody compares so many
 
 
-def list_minimal_sets(g: nx.DiGraph, treatment: str, outcome: str) -> list[set[str]]:
-    """The minimal sets of observed nodes, smallest first and then by name."""
-    causes, allowed = candidates(g, treatment, outcome)
-    names = [*by_name(allowed), *(causes - allowed)]
-    number = {name: i for i, name in enumerate(names)}
-    parents = {
-        number[child]: [number[parent] for parent in g.predecessors(child) if parent != treatment]
-        for child in names
-    }
-    neighbours = moral_graph(parents, len(names))
-    found = _minimal_separators(
-        neighbours, number[treatment], number[outcome], allowed=(1 << len(allowed)) - 1
-    )
-    sets = [members(separator)[::-1] for separator in islice(found, MOST_SETS + 1)]
+def list_minimal_sets(
+    g: nx.DiGraph, treatment: str, outcome: str, allowed: Set[str]
+) -> list[set[str]]:
+    """The minimal sets of allowed nodes, smallest first and then by name."""
+    dag = numbered(g, allowed, cut=set(g.out_edges(treatment)))
+    source, target = dag.number[treatment], dag.number[outcome]
+    neighbours = moral_graph(dag, within=dag.ancestors[source] | dag.ancestors[target])
+    found = _minimal_separators(neighbours, source, target, dag.barred)
+    sets = [by_name(dag.named(separator)) for separator in islice(found, MOST_SETS + 1)]
     if len(sets) > MOST_SETS:
-        raise TooMany(
+        raise InputError(
             f"There are more than {MOST_SETS:,} minimal adjustment sets",
             "call find_adjustment_set, optimal_adjustment_set or backdoor_analysis to get one.",
         )
-    return [{names[i] for i in z} for z in sorted(sets, key=lambda z: (len(z), z))]
+    return [set(z) for z in sorted(sets, key=lambda z: (len(z), z))]
 
 
 def _minimal_separators(
-    neighbours: list[int], source: int, target: int, allowed: int
+    neighbours: list[int], source: int, target: int, barred: int
 ) -> Iterator[int]:
-    """Each minimal set of allowed nodes that parts source from target, once (Takata 2010).
+    """Each minimal set that parts source from target and has no barred node, once (Takata 2010).
 
     Start with the separator nearest the source. Moving one of its nodes over to the source's side
     gives the next. The separators after that one keep the node, so none is found twice.
@@ -52,13 +47,13 @@ def _minimal_separators(
     while todo:
         node, rest, far_side, kept = todo.pop()
         # A node that may not be adjusted for cannot separate, so it moves over too.
-        near = search(neighbours, 1 << node, through=far_side & ~allowed) & far_side & ~(1 << node)
+        near = search(neighbours, node, through=far_side & barred) & far_side & ~(1 << node)
         if near >> target & 1:
             continue
         far_side &= ~near & ~(1 << node)
         if not all(neighbours[other] & far_side for other in members(kept)):
             continue
-        reached = search(neighbours, 1 << target, through=far_side)
+        reached = search(neighbours, target, through=far_side)
         separator = (rest | near) & reached
         if kept & ~separator:
             continue

@@ -3,24 +3,10 @@
 from collections.abc import Hashable, Iterable, Set
 from itertools import combinations, pairwise
 from numbers import Integral
-from typing import Any, TypeVar
 
 import networkx as nx
 
-from causalkit._errors import InputError, Option
 from causalkit._names import Names, as_names, unknown
-
-Sortable = TypeVar("Sortable", bound=str | tuple[Any, ...] | list[str])
-
-
-class TooMany(InputError):
-    """A complete list of paths, sets or claims would be longer than its limit."""
-
-
-class Cycle(ValueError):
-    """The graph has a cycle. `nodes` follows its arrows round, back to the first node."""
-
-    nodes: list[str]
 
 
 def check_dag(g: nx.DiGraph) -> list[str]:
@@ -30,27 +16,15 @@ def check_dag(g: nx.DiGraph) -> list[str]:
             f"The graph must be a networkx DiGraph, not a {type(g).__name__}; "
             "build one with make_dag or from_dagitty."
         )
-    order: list[str] = []
     try:
-        for generation in nx.topological_generations(g):
-            order += generation
+        return list(nx.topological_sort(g))
     except nx.NetworkXUnfeasible:
-        raise _cycle(g, placed=set(order)) from None
-    return order
-
-
-def _cycle(g: nx.DiGraph, placed: set[str]) -> Cycle:
-    """The error for a cycle. One lies among the ancestors of any node that could not be placed."""
-    stuck = next(node for node in g if node not in placed)
-    loop = [arrow[0] for arrow in reversed(nx.find_cycle(g.reverse(copy=False), stuck))]
+        loop = [arrow[0] for arrow in nx.find_cycle(g)]
     first = loop.index(min(loop, key=str))
-    nodes = loop[first:] + loop[: first + 1]
-    error = Cycle(
-        f"The graph has a cycle, {' -> '.join(map(str, nodes))}; remove one of these arrows, "
-        "or split a node into an earlier and a later one."
+    raise ValueError(
+        f"The graph has a cycle, {' -> '.join(map(str, loop[first:] + loop[: first + 1]))}; "
+        "remove one of these arrows, or split a node into an earlier and a later one."
     )
-    error.nodes = nodes
-    return error
 
 
 def in_reading_order(g: nx.DiGraph) -> nx.DiGraph:
@@ -93,8 +67,7 @@ def check_question(
     for role, node in ("treatment", treatment), ("outcome", outcome):
         if not isinstance(node, Hashable):
             raise ValueError(f"The {role} must be one node; pass its name, not a collection.")
-        if node not in g:
-            raise unknown("node", node, g)
+        check_nodes(g, [node])
         if node in given:
             raise ValueError(f"The {role} {node!r} cannot be adjusted for; take it out of the set.")
         if g.nodes[node].get("latent") and not latent_ok:
@@ -121,7 +94,7 @@ def check_path(g: nx.DiGraph, path: Names) -> list[str]:
     return steps
 
 
-def by_name(nodes: Iterable[Sortable]) -> list[Sortable]:
+def by_name(nodes: Iterable[str]) -> list[str]:
     """The nodes in order of name, so that no answer depends on how the graph was typed."""
     try:
         return sorted(nodes)
@@ -129,13 +102,13 @@ def by_name(nodes: Iterable[Sortable]) -> list[Sortable]:
         raise ValueError("The node names mix text with other types; make them all text.") from None
 
 
-def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, ...]]:
     """The edges as a list, once each is known to be a pair of names."""
     if isinstance(edges, dict):
         raise ValueError("make_dag takes (cause, effect) pairs; for a dict, call build_dag.")
     if isinstance(edges, str) or not isinstance(edges, Iterable):
         raise ValueError("make_dag takes (cause, effect) pairs; for text, call from_dagitty.")
-    pairs = []
+    pairs: list[tuple[str, ...]] = []
     for edge in edges:
         # A set has no first and second, and text would be split into letters.
         ordered = isinstance(edge, Iterable) and not isinstance(edge, str | Set)
@@ -144,7 +117,7 @@ def check_edges(edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
             raise ValueError(
                 f"The edge {edge!r} is not a pair of names; write each as ('cause', 'effect')."
             )
-        pairs.append((ends[0], ends[1]))
+        pairs.append(ends)
     return pairs
 
 
@@ -154,10 +127,3 @@ def check_apart(**groups: set[str]) -> None:
         if shared := groups[first] & groups[second]:
             node = min(shared, key=str)
             raise ValueError(f"{node!r} is in both {first} and {second}; take it out of {second}.")
-
-
-def check_limit(most: int | None) -> int | None:
-    if most is not None and (not isinstance(most, Integral) or most < 0):
-        advice = "pass a whole number from 0 up, or leave out ", Option("max_conditioning"), "."
-        raise InputError(f"max_conditioning is {most!r}", *advice)
-    return most

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from difflib import get_close_matches
-from itertools import chain, count, pairwise, product
+from itertools import chain, count, product
 
 import networkx as nx
 
-from causalkit._graphs.checks import Cycle, by_name, check_dag, check_nodes, in_reading_order
+from causalkit._graphs.checks import by_name, check_dag, check_nodes, in_reading_order
 from causalkit._graphs.dagitty_tokens import Token, error_at, node_name, quote, tokens
 
 # The limits are far above any drawn graph, and stop a wrong file from taking minutes to read.
@@ -250,6 +250,6 @@ def _build(reader: _Reader) -> nx.DiGraph:
             (g.graph[role],) = reader.marked[role]
     try:
         return in_reading_order(g)
-    except Cycle as cycle:
-        line = max(reader.arrows[arrow] for arrow in pairwise(cycle.nodes))
+    except ValueError as cycle:
+        line = max(reader.arrows[arrow] for arrow in nx.find_cycle(g))
         raise error_at(line, str(cycle).replace("The", "the", 1)) from None

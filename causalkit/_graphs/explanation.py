@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from causalkit._graphs.adjustment import candidates, minimal_set, worth_measuring
+from causalkit._graphs.adjustment import minimal_set, worth_measuring
+from causalkit._graphs.after_treatment import Effect, harm, is_harmless, trace_effect
 from causalkit._graphs.checks import by_name, check_question
 from causalkit._graphs.paths import path_text
-from causalkit._graphs.roles import AfterTreatment, after_treatment, harm, is_harmless
 from causalkit._graphs.separation import ancestors, descendants, open_backdoor_path, open_path
 from causalkit._graphs.wording import MOST_NAMED, braces, colliders_on, series, why_no_effect
 from causalkit._names import Names
@@ -66,8 +66,8 @@ def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) ->
     To fix it, add habit: {habit} is valid.
     """
     given = check_question(g, treatment, outcome, z)
-    after = after_treatment(g, treatment, outcome)
-    caused = by_name(given & after.everything)
+    effect = trace_effect(g, treatment, outcome)
+    caused = by_name(given & effect.kinds.keys())
     path = open_backdoor_path(g, treatment, outcome, given)
     valid = not caused and not path
 
@@ -79,14 +79,13 @@ def explain_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) ->
     if valid:
         lines += _why_valid(g, treatment, outcome, given)
     if caused:
-        lines += _why_not_descendants(g, after, given)
+        lines += _why_not_descendants(effect, caused, given)
     if path:
         lines += _why_open(g, path, given)
     if hidden := [node for node in given if g.nodes[node].get("latent")]:
         lines.append(f"This is a what-if: the graph marks {series(hidden)} as latent.")
 
-    repaired = set(given) if valid else _repair(g, treatment, outcome, given - after.everything)
-    advice = "" if valid else _advice(g, treatment, outcome, given, repaired)
+    repaired, advice = (given, "") if valid else _repair(effect, given)
     return Explanation(valid, caused, path, repaired, "\n".join(filter(None, lines)), advice)
 
 
@@ -103,17 +102,16 @@ def _why_valid(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> Iter
     yield _more(len(z))
 
 
-def _why_not_descendants(g: nx.DiGraph, after: AfterTreatment, z: set[str]) -> Iterator[str]:
-    treatment = after.treatment
-    caused = by_name(z & after.everything)
+def _why_not_descendants(effect: Effect, caused: list[str], z: set[str]) -> Iterator[str]:
+    g, treatment = effect.g, effect.treatment
     yield "The backdoor criterion allows no descendant of the treatment:"
     for node in caused[:MOST_NAMED]:
         # With nothing held fixed, an open path that starts along an arrow is a directed path.
         path = open_path(g, treatment, node, set(), cut=set(g.in_edges(treatment)))
         route = path_text(g, path or [])
-        yield f"  - {node} descends from {treatment} ({route}). {harm(g, after, node, z)}".rstrip()
+        yield f"  - {node} descends from {treatment} ({route}). {harm(effect, node, z)}".rstrip()
     yield _more(len(caused))
-    if is_harmless(g, after, z):
+    if is_harmless(effect, z):
         yield (
             "In this graph the set happens to add no bias, since it neither touches the effect nor "
             "leaves another path open: the criterion is sufficient, not necessary."
@@ -148,37 +146,34 @@ def _how_opened(g: nx.DiGraph, collider: str, z: set[str]) -> str:
     )
 
 
-def _repair(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> set[str] | None:
-    """A valid set that differs little from z, which holds no descendant of the treatment.
+def _repair(effect: Effect, given: set[str]) -> tuple[set[str] | None, str]:
+    """A valid set that differs little from the given one, if any is valid, and the advice.
 
-    Tries keeping all of z, all but what opens a path, and only the causes of treatment or outcome.
-    That last can be completed whenever any set is valid.
+    The treatment's descendants must go. Of the rest, it tries keeping all but what opens a path,
+    then all, then only the causes of treatment or outcome. That last can be completed whenever any
+    set is valid.
     """
-    causes = ancestors(g, [treatment, outcome])
-    path = open_backdoor_path(g, treatment, outcome, z) or []
-    openers = descendants(g, colliders_on(g, path))
+    g, treatment, outcome = effect.g, effect.treatment, effect.outcome
+    observed = {node for node, latent in g.nodes(data="latent") if not latent}
+    z = given - effect.kinds.keys()
+    openers = descendants(g, colliders_on(g, open_backdoor_path(g, treatment, outcome, z) or []))
     repairs = []
-    for kept in z - openers, z, z & causes:
-        added = minimal_set(g, treatment, outcome, kept=kept)
-        if added is not None:
+    for kept in z - openers, z, z & ancestors(g, [treatment, outcome]):
+        if (added := minimal_set(g, treatment, outcome, observed, kept)) is not None:
             repairs.append(kept | added)
-    return min(repairs, key=lambda repair: len(repair ^ z), default=None)
-
-
-def _advice(
-    g: nx.DiGraph, treatment: str, outcome: str, z: set[str], repaired: set[str] | None
-) -> str:
-    if repaired is not None:
-        changes = {"drop": z - repaired, "add": repaired - z}
+    if repairs:
+        best = min(repairs, key=lambda repair: len(repair ^ z))
+        changes = {"drop": given - best, "add": best - given}
         steps = ", and ".join(f"{verb} {series(nodes)}" for verb, nodes in changes.items() if nodes)
-        return f"To fix it, {steps}: {braces(repaired) if repaired else 'the empty set'} is valid."
-    _, allowed = candidates(g, treatment, outcome)
-    if missing := worth_measuring(g, treatment, outcome, allowed):
-        return (
+        return best, f"To fix it, {steps}: {braces(best) if best else 'the empty set'} is valid."
+    if missing := worth_measuring(g, treatment, outcome, observed):
+        return None, (
             f"No set of observed nodes is valid. Measure {series(missing)}, or look for another "
             "design, such as an experiment or an instrument."
         )
-    return "No set is valid. Check that arrow, and that treatment and outcome are not swapped."
+    return None, (
+        "No set is valid. Check that arrow, and that treatment and outcome are not swapped."
+    )
 
 
 def _more(count: int) -> str:

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import networkx as nx
 
-from causalkit._graphs.checks import TooMany, by_name
+from causalkit._graphs.checks import by_name
 
 MOST_PATHS = 20_000  # far more than anyone reads, and still listed in under a second
 
@@ -17,39 +17,26 @@ def path_text(g: nx.DiGraph, path: Sequence[str]) -> str:
     return f"{path[0]}{''.join(steps)}"
 
 
-def nodes_between(skeleton: nx.Graph, a: str, b: str) -> set[str]:
-    """The nodes on some path from a to b, in an undirected graph where the two are also joined.
-
-    That edge closes each path into a cycle, so they are its biconnected component.
-    """
-    return next(nodes for nodes in nx.biconnected_components(skeleton) if {a, b} <= nodes)
-
-
 def list_backdoor_paths(
     g: nx.DiGraph, treatment: str, outcome: str, most: int = MOST_PATHS
-) -> list[list[str]]:
-    """The backdoor paths, shortest first and then by name. More than `most` are refused."""
-    skeleton = nx.Graph([(treatment, outcome)])
-    skeleton.add_edges_from((a, b) for a, b in g.edges() if a != treatment)
-    between = nodes_between(skeleton, treatment, outcome)
+) -> list[list[str]] | None:
+    """The backdoor paths, shortest first and then by name; None if there are more than `most`."""
+    # An edge between the ends closes each path into a cycle, in their biconnected component.
+    skeleton = nx.Graph([(treatment, outcome), *((a, b) for a, b in g.edges() if a != treatment)])
+    between = next(c for c in nx.biconnected_components(skeleton) if {treatment, outcome} <= c)
     if not g.has_edge(outcome, treatment):
         skeleton.remove_edge(treatment, outcome)
     neighbours = {node: by_name(between.intersection(skeleton[node])) for node in between}
-    if _lower_bound(neighbours, treatment, outcome) <= most:
-        paths = list(islice(_simple_paths(neighbours, treatment, outcome), most + 1))
-        if len(paths) <= most:
-            return sorted(paths, key=lambda path: (len(path), path))
-    raise TooMany(
-        f"There are more than {most:,} backdoor paths",
-        "call explain_adjustment to see one that is open, or backdoor_analysis for a set that "
-        "blocks them all.",
-    )
+    if _lower_bound(neighbours, treatment, outcome) > most:
+        return None
+    paths = list(islice(_simple_paths(neighbours, treatment, outcome), most + 1))
+    return None if len(paths) > most else sorted(paths, key=lambda path: (len(path), path))
 
 
 def _lower_bound(neighbours: dict[str, list[str]], start: str, end: str) -> int:
     """A quick count of some of the paths: those that only go down a depth-first search's tree.
 
-    Without it, a large graph would take seconds to list the paths that it then refuses.
+    Without it, a large graph would take most of a second to list the paths that it then refuses.
     """
     # Going away from the end first leaves it at the bottom of the tree, where most paths arrive.
     distance = nx.shortest_path_length(nx.Graph(neighbours), end)

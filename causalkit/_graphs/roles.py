@@ -4,107 +4,35 @@ A role belongs to a path, so one node may have several.
 """
 
 from collections.abc import Set
-from dataclasses import dataclass
 
 import networkx as nx
 
-from causalkit._graphs.paths import nodes_between
-from causalkit._graphs.separation import (
-    Arrow,
-    ancestors,
-    arrows_from,
-    descendants,
-    open_path,
-    without,
-)
-from causalkit._graphs.wording import how_it_opens
+from causalkit._graphs.after_treatment import Effect
+from causalkit._graphs.bitsets import as_bits, minimum_cut
+from causalkit._graphs.separation import ancestors, descendants
 
 
-@dataclass(frozen=True)
-class AfterTreatment:
-    """The treatment's descendants, sorted by how they stand to its effect on the outcome."""
-
-    treatment: str
-    outcome: str
-    everything: set[str]
-    mediators: set[str]
-    below_outcome: set[str]
-    below_mediator: set[str]
-    causal_arrows: set[Arrow]  # the first arrow of each directed path to the outcome
-
-
-def after_treatment(g: nx.DiGraph, treatment: str, outcome: str) -> AfterTreatment:
-    below = descendants(g, [treatment]) - {treatment}
-    on_the_way = below & ancestors(g, [outcome])
-    below_outcome = descendants(g, on_the_way & {outcome}) - {outcome}
-    return AfterTreatment(
-        treatment,
-        outcome,
-        everything=below - {outcome},
-        mediators=on_the_way - {outcome},
-        below_outcome=below_outcome,
-        below_mediator=descendants(g, on_the_way) - on_the_way - below_outcome,
-        causal_arrows={(treatment, child) for child in g[treatment] if child in on_the_way},
-    )
-
-
-def harm(g: nx.DiGraph, after: AfterTreatment, node: str, z: Set[str]) -> str:
-    """How adjusting for this descendant, on top of z, biases the estimate; "" if it does not.
-
-    The backdoor criterion bars every descendant of the treatment. Most do bias the estimate, in one
-    of four ways; the rest are harmless (Shpitser, VanderWeele and Robins 2010).
-    """
-    treatment, outcome = after.treatment, after.outcome
-    if node in after.mediators:
-        return (
-            f"It is a mediator: {treatment} changes {outcome} by changing {node}, so holding it "
-            "fixed shuts off that part of the effect."
-        )
-    if node in after.below_outcome:
-        return (
-            f"It is caused by the outcome, so holding it fixed partly holds {outcome} itself "
-            "fixed, which distorts the effect."
-        )
-    if node in after.below_mediator:
-        return (
-            f"It is caused by a mediator, a step on the way from {treatment} to {outcome}, so "
-            "holding it fixed partly holds that step fixed, which distorts the effect."
-        )
-    # First the paths that leave by way of a side effect, and then the backdoor paths.
-    for cut in after.causal_arrows | set(g.in_edges(treatment)), arrows_from(g, treatment):
-        path = open_path(g, treatment, outcome, z | {node}, cut)
-        if path and (opening := how_it_opens(g, path, node, z - {node})):
-            return f"Adjusting for it {opening}."
-    return ""
-
-
-def is_harmless(g: nx.DiGraph, after: AfterTreatment, z: Set[str]) -> bool:
-    """Whether z leaves the effect alone and blocks every other path, descendants or not."""
-    if z & after.mediators or z & after.below_mediator or z & after.below_outcome:
-        return False
-    return open_path(g, after.treatment, after.outcome, z, cut=after.causal_arrows) is None
-
-
-def roles(g: nx.DiGraph, after: AfterTreatment) -> dict[str, set[str]]:
+def roles(effect: Effect) -> dict[str, set[str]]:
     """Each role, with the nodes that play it."""
-    treatment, outcome = after.treatment, after.outcome
-    inner = without(g, arrows_from(g, treatment, outcome))
-    to_treatment, to_outcome = ancestors(inner, [treatment]), ancestors(inner, [outcome])
+    g, treatment, outcome, kinds = effect.g, effect.treatment, effect.outcome, effect.kinds
+    ends = {treatment, outcome}
+    mediators = {node for node in kinds if kinds[node] == "mediator"}
+    to_treatment, to_outcome = ancestors(g, [treatment], ends), ancestors(g, [outcome], ends)
     causes = to_treatment | to_outcome
     forks, links = confounding(g, treatment, outcome, set())
     colliders = _colliders(g, treatment, outcome)
     return {
         "confounder": forks,
         "backdoor link": links,
-        "mediator": after.mediators,
+        "mediator": mediators,
         "collider": colliders,
-        "descendant of a collider": descendants(inner, colliders) - colliders - causes,
-        "descendant of a mediator": after.below_mediator,
+        "descendant of a collider": descendants(g, colliders, ends) - colliders - causes,
+        "descendant of a mediator": {node for node in kinds if kinds[node] == "below a mediator"},
         "descendant of the outcome": descendants(g, [outcome]),
-        "descendant of the treatment": after.everything - after.mediators,
-        "proxy for a confounder": descendants(inner, forks) - causes - after.everything,
+        "descendant of the treatment": kinds.keys() - mediators,
+        "proxy for a confounder": descendants(g, forks, ends) - causes - kinds.keys(),
         "cause of the treatment": to_treatment - forks - links,
-        "cause of the outcome": to_outcome - forks - links - after.mediators,
+        "cause of the outcome": to_outcome - forks - links - mediators,
     }
 
 
@@ -116,26 +44,34 @@ def confounding(
     A fork has separate routes to treatment and outcome, so no one node lies on all its routes to
     them: looking back from both at once, nothing dominates it.
     """
-    inner = without(g, arrows_from(g, treatment, outcome, *z))
+    closed = {treatment, outcome, *z}
+    causes = ancestors(g, [treatment, outcome], closed)
     both = object()
-    backwards = inner.reverse()
-    backwards.add_edges_from([(both, treatment), (both, outcome)])
+    backwards = nx.DiGraph([(both, treatment), (both, outcome)])
+    backwards.add_edges_from((b, a) for b in causes for a in g.predecessors(b) if a not in closed)
     dominator = nx.immediate_dominators(backwards, both)
-    forks = {node for node in dominator if dominator[node] is both} - {both, treatment, outcome}
-    links = descendants(inner, forks) & dominator.keys()
+    forks = {node for node in causes - closed if dominator[node] is both}
+    links = descendants(g, forks, closed) & causes
     # Where the outcome causes the treatment, that chain is a backdoor path with no fork.
-    links |= descendants(inner, g.successors(outcome)) & ancestors(inner, [treatment])
-    return forks, links - forks - {treatment, outcome}
+    links |= descendants(g, [outcome], closed) & ancestors(g, [treatment], closed)
+    return forks, links - forks
 
 
 def _colliders(g: nx.DiGraph, treatment: str, outcome: str) -> set[str]:
-    """The nodes that some path between treatment and outcome enters and leaves by a parent."""
-    skeleton = nx.Graph([(treatment, outcome), *g.edges()])
-    colliders = set()
-    for node in nodes_between(skeleton, treatment, outcome) - {treatment, outcome}:
-        if g.in_degree(node) > 1:
-            skeleton.remove_edges_from(g.out_edges(node))
-            if node in nodes_between(skeleton, treatment, outcome):
-                colliders.add(node)
-            skeleton.add_edges_from(g.out_edges(node))
-    return colliders
+    """The nodes that some path between treatment and outcome enters and leaves by a parent.
+
+    Such a node has separate routes through its parents to the two ends, so no one node cuts it
+    off from both.
+    """
+    number = {node: i for i, node in enumerate(g)}
+    neighbours = [as_bits(number[other] for other in nx.all_neighbors(g, node)) for node in g]
+    both = len(g)  # one more node, to which the two ends lead
+    neighbours[number[treatment]] = neighbours[number[outcome]] = 1 << both
+
+    def is_collider(node: str) -> bool:
+        by_parents = [*neighbours, 0]
+        by_parents[number[node]] = as_bits(number[parent] for parent in g.predecessors(node))
+        return minimum_cut(by_parents, number[node], both, most=1) is None
+
+    others = set(g) - {treatment, outcome}
+    return {node for node in others if g.in_degree(node) > 1 and is_collider(node)}

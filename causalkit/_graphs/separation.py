@@ -5,76 +5,49 @@ hundred nodes, and says only yes or no. An explanation needs the open path, and 
 needs the nodes at which the walk stopped.
 """
 
-from collections.abc import Container, Iterable, Iterator, Set
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator, Set
 
 import networkx as nx
 
 from causalkit._graphs.checks import by_name
 
-Arrow = tuple[str, str]
-
-# A node, whether the walk came into it by an arrowhead, and the step before.
-Step = tuple[str, bool, "Step | None"]
-
-
-def descendants(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
-    """The nodes themselves, and everything that they cause."""
-    return {node for layer in nx.bfs_layers(g, list(nodes)) for node in layer}
-
-
-def ancestors(g: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
-    """The nodes themselves, and everything that causes them."""
-    return descendants(g.reverse(copy=False), nodes)
-
-
-def arrows_from(g: nx.DiGraph, *nodes: str) -> set[Arrow]:
-    """The arrows out of these nodes. With the treatment's cut, only backdoor paths leave it."""
-    return set(g.out_edges(nodes))
-
-
-def without(g: nx.DiGraph, cut: Container[Arrow]) -> nx.DiGraph:
-    """A copy of the graph's nodes and arrows, less the arrows in `cut`."""
-    copy = nx.DiGraph()
-    copy.add_nodes_from(g)
-    copy.add_edges_from(arrow for arrow in g.edges() if arrow not in cut)
-    return copy
+Arrow = tuple[str, str]  # (cause, effect)
 
 
 def walk(
-    g: nx.DiGraph,
-    start: Set[str],
-    z: Set[str],
-    cut: Container[Arrow] = (),
-    towards: str | None = None,
-) -> Iterator[Step]:
-    """Follow every path from `start` until z blocks it, using no arrow in `cut`.
+    g: nx.DiGraph, start: Set[str], z: Set[str], cut: Container[Arrow] = ()
+) -> Iterator[list[str]]:
+    """Set out from `start`, and lengthen each path by one node at a time until z blocks it.
 
-    The rules are those of `dags.path_is_blocked`. Whether a path may go on from a node depends
-    only on whether it came in by an arrowhead, so no node needs more than two visits, however many
-    paths there are (Shachter 1998, "Bayes-Ball"). Steps come nearest first, and then by name.
-    A walk `towards` one node spares itself the children that lead neither to that node nor to z.
+    The rules are those of `dags.path_is_blocked`, and the arrows in `cut` are never used. Paths
+    come shortest first, and then by name. Where a path may go next depends only on its last node,
+    and on whether its last arrow points into that node. So each node is visited at most once in
+    each of those two ways, however many paths there are (Shachter 1998, "Bayes-Ball").
+
+    >>> g = nx.DiGraph([("c", "t"), ("c", "m"), ("m", "y")])
+    >>> list(walk(g, {"t"}, z={"m"}))
+    [['t'], ['t', 'c'], ['t', 'c', 'm']]
     """
     open_colliders = ancestors(g, z)  # each is in z, or has a descendant in z
-    useful = g if towards is None else open_colliders | ancestors(g, [towards])
-    queue: list[Step] = [(node, False, None) for node in start]
-    seen = {(node, by_arrowhead) for node in start for by_arrowhead in (False, True)}
-    for step in queue:
-        yield step
-        node, by_arrowhead, _ = step
-        # Going on to a child makes the node a chain or a fork. Going on to a parent makes it a
-        # collider if the walk came in by an arrowhead, and otherwise a chain.
+    visited_from_parent, visited_from_child = set(start), set(start)
+    queue = deque(([node], False) for node in start)
+    while queue:
+        path, came_from_parent = queue.popleft()
+        yield path
+        node = path[-1]
+        # parent -> node <- parent is a collider. Any other way through is a chain or a fork.
+        may_go_to_parent = node in open_colliders if came_from_parent else node not in z
         may_go_to_child = node not in z
-        may_go_to_parent = node in open_colliders if by_arrowhead else node not in z
-        onward = []
-        if may_go_to_child:
-            children = (child for child in g.successors(node) if child in useful)
-            onward += [(child, True) for child in children if (node, child) not in cut]
-        if may_go_to_parent:
-            onward += [(cause, False) for cause in g.predecessors(node) if (cause, node) not in cut]
-        for visit in by_name(onward):
-            if visit not in seen:
-                seen.add(visit)
-                queue.append((*visit, step))
+        parents = set(g.predecessors(node)) - visited_from_child if may_go_to_parent else set()
+        children = set(g.successors(node)) - visited_from_parent if may_go_to_child else set()
+        for neighbour in by_name(parents | children):
+            if neighbour in children and (node, neighbour) not in cut:
+                visited_from_parent.add(neighbour)
+                queue.append(([*path, neighbour], True))
+            if neighbour in parents and (neighbour, node) not in cut:
+                visited_from_child.add(neighbour)
+                queue.append(([*path, neighbour], False))
 
 
 def separates(
@@ -82,39 +55,25 @@ def separates(
 ) -> bool:
     """Whether z blocks every path between x and y that uses no arrow in `cut`.
 
-    A walk from either end would tell. One side of z is often far smaller than the other, so walk
-    from both in step, and stop as soon as either walk arrives or has nowhere left to go.
+    A walk from either end would tell. One side of z is often far smaller than the other, so the
+    two walks take turns, until either arrives at the other end or has nowhere left to go.
     """
-    in_step = zip(walk(g, x, z, cut), walk(g, y, z, cut), strict=False)
-    return not any(from_x in y or from_y in x for (from_x, _, _), (from_y, _, _) in in_step)
+    for from_x, from_y in zip(walk(g, x, z, cut), walk(g, y, z, cut), strict=False):
+        if from_x[-1] in y or from_y[-1] in x:
+            return False
+    return True
 
 
-def reachable(
-    g: nx.DiGraph,
-    start: Set[str],
-    z: Set[str],
-    cut: Container[Arrow] = (),
-    towards: str | None = None,
-) -> set[str]:
-    """The nodes that the `walk` arrives at. Those that are not in z are d-connected to `start`.
-
-    >>> g = nx.DiGraph([("a", "b"), ("b", "c"), ("c", "d")])
-    >>> sorted(reachable(g, {"a"}, z={"c"}))
-    ['a', 'b', 'c']
-    """
-    return {node for node, _, _ in walk(g, start, z, cut, towards)}
+def reachable(g: nx.DiGraph, start: str, z: Set[str], cut: Container[Arrow] = ()) -> set[str]:
+    """The nodes that the `walk` arrives at. Those that are not in z are d-connected to `start`."""
+    return {path[-1] for path in walk(g, {start}, z, cut)}
 
 
 def open_path(
     g: nx.DiGraph, start: str, end: str, z: Set[str], cut: Container[Arrow] = ()
 ) -> list[str] | None:
     """The shortest path that z leaves open, and of those the first by name; None if none is."""
-    step = next((step for step in walk(g, {start}, z, cut) if step[0] == end), None)
-    backwards = []
-    while step:
-        node, _, step = step
-        backwards.append(node)
-    return backwards[::-1] or None
+    return next((path for path in walk(g, {start}, z, cut) if path[-1] == end), None)
 
 
 def open_backdoor_path(
@@ -126,33 +85,25 @@ def open_backdoor_path(
     >>> open_backdoor_path(g, "t", "y", []), open_backdoor_path(g, "t", "y", ["c"])
     (['t', 'c', 'y'], None)
     """
-    return open_path(g, treatment, outcome, set(z), cut=arrows_from(g, treatment))
+    return open_path(g, treatment, outcome, set(z), cut=set(g.out_edges(treatment)))
 
 
-def nearest_separator(
-    g: nx.DiGraph, a: str, b: str, allowed: Set[str], cut: Container[Arrow] = ()
-) -> set[str] | None:
-    """The allowed nodes nearest to a that d-separate it from b, or None if no allowed nodes do.
-
-    `allowed` holds only ancestors of a, of b or of nodes that must be held fixed. If some of those
-    separate the two, then all of them together do (Tian, Paz and Pearl 1998). So hold them all
-    fixed, and keep the ones that the walk from a arrives at.
-    """
-    reached = reachable(g, {a}, allowed, cut, towards=b)
-    return None if b in reached else reached & allowed
+def ancestors(g: nx.DiGraph, nodes: Iterable[str], avoiding: Set[str] = frozenset()) -> set[str]:
+    """The nodes themselves, and all that causes them by a route with no node of `avoiding`."""
+    return _closure(g.predecessors, nodes, avoiding)
 
 
-def minimal_separator(
-    g: nx.DiGraph,
-    a: str,
-    b: str,
-    allowed: Set[str],
-    cut: Container[Arrow] = (),
-    kept: Set[str] = frozenset(),
-) -> set[str] | None:
-    """The part of `nearest_separator` that is needed on top of `kept`, a part of `allowed`.
+def descendants(g: nx.DiGraph, nodes: Iterable[str], avoiding: Set[str] = frozenset()) -> set[str]:
+    """The nodes themselves, and all that they cause by a route with no node of `avoiding`."""
+    return _closure(g.successors, nodes, avoiding)
 
-    A node is needed if the walk from b arrives at it too (van der Zander and Liskiewicz 2020).
-    """
-    z = nearest_separator(g, a, b, allowed, cut)
-    return None if z is None else (z - kept) & reachable(g, {b}, z | kept, cut, towards=a)
+
+def _closure(
+    neighbours: Callable[[str], Iterable[str]], nodes: Iterable[str], avoiding: Set[str]
+) -> set[str]:
+    """The nodes, their neighbours, the neighbours of those, and so on."""
+    found, newest = set[str](), set(nodes)
+    while newest:
+        found |= newest
+        newest = set[str]().union(*map(neighbours, newest)) - found - avoiding
+    return found

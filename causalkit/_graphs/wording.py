@@ -38,9 +38,14 @@ def colliders_on(g: nx.DiGraph, path: Sequence[str]) -> list[str]:
     return [node for a, node, b in triples if g.has_edge(a, node) and g.has_edge(b, node)]
 
 
+def closed_colliders(g: nx.DiGraph, path: Sequence[str], z: Iterable[str]) -> set[str]:
+    """The colliders that block the path: neither they nor their descendants are in z."""
+    return set(colliders_on(g, path)) - ancestors(g, z)
+
+
 def how_it_opens(g: nx.DiGraph, path: Sequence[str], node: str, z: Set[str]) -> str:
     """How adding the node to z opened this path, or "" if z alone opens all its colliders."""
-    closed = set(colliders_on(g, path)) - ancestors(g, z)
+    closed = closed_colliders(g, path, z)
     if not closed:
         return ""
     if node in closed:

@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 from causalkit import dags
 from causalkit._drawing import is_drawable
 from causalkit._graphs.adjustment import candidates, worth_measuring
-from causalkit._graphs.checks import TooMany
-from causalkit._graphs.control_verdicts import judge_controls
 from causalkit._graphs.paths import list_backdoor_paths, path_text
-from causalkit._graphs.separation import ancestors, descendants, open_backdoor_path
-from causalkit._graphs.wording import colliders_on, series
+from causalkit._graphs.separation import open_backdoor_path
+from causalkit._graphs.wording import closed_colliders, colliders_on, series
 from causalkit.report.document import (
     MOST_ROWS,
     Block,
@@ -31,19 +29,18 @@ MOST_PATHS = 1_000
 
 
 def identification(q: Question) -> Section:
-    _, allowed = candidates(q.g, q.treatment, q.outcome)
+    observed = dags.observed(q.g)
     # Where no set is valid, show what stays open even after every measured cause is used.
-    tried = sorted(allowed) if q.adjust is None else q.adjust
+    tried = (
+        sorted(candidates(q.g, q.treatment, q.outcome, observed)) if q.adjust is None else q.adjust
+    )
     leak = open_backdoor_path(q.g, q.treatment, q.outcome, tried) or []
     if leak and not colliders_on(q.g, leak):  # it is just as open with no adjustment
         tried = []
-    missing = worth_measuring(q.g, q.treatment, q.outcome, allowed) if leak else []
+    missing = worth_measuring(q.g, q.treatment, q.outcome, observed) if leak else []
     instruments = dags.instruments(q.g, q.treatment, q.outcome) if leak else []
-    try:
-        paths = list_backdoor_paths(q.g, q.treatment, q.outcome, most=MOST_PATHS)
-    except TooMany:
-        paths = None
-    barred = _bad_controls(q)
+    paths = list_backdoor_paths(q.g, q.treatment, q.outcome, most=MOST_PATHS)
+    barred = _bad_controls(q, observed)
     facts: dict[str, Any] = {
         "treatment": q.treatment,
         "outcome": q.outcome,
@@ -117,23 +114,21 @@ def _paths(q: Question, z: list[str], paths: list[list[str]] | None) -> Iterator
 
 
 def _state(q: Question, path: list[str], z: list[str]) -> str:
-    if not dags.path_is_blocked(q.g, path, z):
-        return "open"
-    colliders = colliders_on(q.g, path)
-    if adjusted := set(path).intersection(z).difference(colliders):
+    if adjusted := set(path).intersection(z).difference(colliders_on(q.g, path)):
         return f"blocked by adjusting for {series(adjusted)}"
-    opened = ancestors(q.g, z)
-    return f"blocked by leaving the collider {min(set(colliders) - opened)} alone"
+    if closed := closed_colliders(q.g, path, z):
+        return f"blocked by leaving the collider {min(closed)} alone"
+    return "open"
 
 
-def _bad_controls(q: Question) -> dict[str, str]:
+def _bad_controls(q: Question, observed: set[str]) -> dict[str, str]:
     """The measured nodes that would add bias, or that the backdoor criterion bars."""
-    barred = descendants(q.g, [q.treatment])
-    judged = judge_controls(q.g, q.treatment, q.outcome, set(q.adjust or ()))
+    controls = dags.classify_controls(q.g, q.treatment, q.outcome, q.adjust or ())
     return {
-        node: effect
-        for node, (verdict, _, effect) in judged.items()
-        if (verdict == "bad" or node in barred) and not q.g.nodes[node].get("latent")
+        node: control.effect
+        for node, control in controls.items()
+        if node in observed
+        and (control.verdict == "bad" or "descendant of the treatment" in control.roles)
     }
 
 

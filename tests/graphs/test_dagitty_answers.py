@@ -6,7 +6,6 @@
 import pytest
 
 from causalkit import dags
-from causalkit._graphs.checks import TooMany
 
 
 @pytest.fixture(scope="module", params=["sample", "published", "controls", "networks", "random"])
@@ -29,7 +28,7 @@ def test_minimal_adjustment_sets(questions):
 def test_number_of_backdoor_paths(questions):
     for case, g, t, y in questions:
         if case["n_backdoor_paths"] is None:
-            with pytest.raises(TooMany):
+            with pytest.raises(ValueError, match="more than 20,000 backdoor paths"):
                 dags.backdoor_paths(g, t, y)
         else:
             assert len(dags.backdoor_paths(g, t, y)) == case["n_backdoor_paths"], case["name"]

@@ -161,5 +161,4 @@ def test_importing_dags_loads_no_library_but_networkx():
 
 def test_the_limit_on_paths_is_exact():
     assert len(list_backdoor_paths(complete(8), "T", "Y", most=1_956)) == 1_956
-    with pytest.raises(ValueError, match="more than 1,955"):
-        list_backdoor_paths(complete(8), "T", "Y", most=1_955)
+    assert list_backdoor_paths(complete(8), "T", "Y", most=1_955) is None

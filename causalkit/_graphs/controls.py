@@ -1,20 +1,15 @@
 """Good, bad and neutral controls: what adjusting for each node would do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import networkx as nx
 
+from causalkit._graphs.after_treatment import Effect, harm, is_harmless, trace_effect
 from causalkit._graphs.checks import by_name, check_question
 from causalkit._graphs.paths import path_text
-from causalkit._graphs.roles import (
-    AfterTreatment,
-    after_treatment,
-    confounding,
-    harm,
-    is_harmless,
-    roles,
-)
-from causalkit._graphs.separation import arrows_from, open_backdoor_path, reachable
+from causalkit._graphs.roles import confounding, roles
+from causalkit._graphs.separation import open_backdoor_path, reachable
 from causalkit._graphs.wording import colliders_on, how_it_opens, series
 from causalkit._names import Names
 
@@ -69,37 +64,27 @@ def classify_controls(
     'Adjusting for it blocks email <- habit -> orders, and leaves no backdoor path open.'
     """
     given = check_question(g, treatment, outcome, z)
-    players = roles(g, after_treatment(g, treatment, outcome))
+    effect = trace_effect(g, treatment, outcome)
+    players = roles(effect)
+    caused = given & effect.kinds.keys()
+    with_z = _Adjusted(g, treatment, outcome, given - caused)
+
     controls = {}
-    for node, judgement in judge_controls(g, treatment, outcome, given).items():
-        played = tuple(role for role, nodes in players.items() if node in nodes)
-        controls[node] = Control(node, played or ("bystander",), *judgement)
-    return controls
-
-
-def judge_controls(
-    g: nx.DiGraph, treatment: str, outcome: str, z: set[str]
-) -> dict[str, Judgement]:
-    """What adding each other node to z does. The caller checks the input."""
-    after = after_treatment(g, treatment, outcome)
-    earlier, caused = z - after.everything, z & after.everything
-    with_z = _adjusted(g, treatment, outcome, earlier)
-
-    judgements = {}
     for node in by_name(set(g) - {treatment, outcome}):
-        if node in after.everything:
-            verdict, valid, effect = _add_descendant(g, after, node, z)
+        if node in effect.kinds:
+            verdict, valid, words = _add_descendant(effect, node, given)
         else:
-            before = _adjusted(g, treatment, outcome, earlier - {node}) if node in z else with_z
+            before = replace(with_z, z=with_z.z - {node}) if node in given else with_z
             add = _add_while_open if before.path else _add_while_blocked
-            verdict, valid, effect = add(before, node)
+            verdict, valid, words = add(before, node)
             if caused:
                 valid = False
-                effect += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
+                words += f" (That is once you drop {series(caused)}, which {treatment} causes.)"
         if g.nodes[node].get("latent"):
-            effect = f"It is latent, but suppose that it were measured. {effect}"
-        judgements[node] = verdict, valid, effect
-    return judgements
+            words = f"It is latent, but suppose that it were measured. {words}"
+        played = tuple(role for role, nodes in players.items() if node in nodes)
+        controls[node] = Control(node, played or ("bystander",), verdict, valid, words)
+    return controls
 
 
 @dataclass(frozen=True)
@@ -110,45 +95,48 @@ class _Adjusted:
     treatment: str
     outcome: str
     z: set[str]
-    path: list[str]  # a shortest open backdoor path; empty if none is open
-    confounding: set[str]  # the nodes on open backdoor paths that have no collider
-    connected_to_treatment: set[str]  # d-connected to it, once its outgoing arrows are cut
-    connected_to_outcome: set[str]
 
-    def path_with(self, node: str) -> list[str]:
-        """A shortest backdoor path that is open once this node is adjusted for too."""
-        return open_backdoor_path(self.g, self.treatment, self.outcome, self.z | {node}) or []
+    def path_with(self, *nodes: str) -> list[str]:
+        """A shortest backdoor path that is open once these are adjusted for too; [] if none is."""
+        return open_backdoor_path(self.g, self.treatment, self.outcome, [*self.z, *nodes]) or []
+
+    path = cached_property(path_with)
+
+    @cached_property
+    def confounding(self) -> set[str]:
+        """The nodes on open backdoor paths that have no collider."""
+        return set.union(*confounding(self.g, self.treatment, self.outcome, self.z))
+
+    @cached_property
+    def connected(self) -> dict[str, set[str]]:
+        """The nodes that are d-connected to each end, once the treatment's arrows are cut."""
+        cut = set(self.g.out_edges(self.treatment))
+        return {end: reachable(self.g, end, self.z, cut) for end in (self.treatment, self.outcome)}
 
 
-def _adjusted(g: nx.DiGraph, treatment: str, outcome: str, z: set[str]) -> _Adjusted:
-    path = open_backdoor_path(g, treatment, outcome, z) or []
-    forks, links = confounding(g, treatment, outcome, z) if path else (set(), set())
-    connected = (reachable(g, {end}, z, arrows_from(g, treatment)) for end in (treatment, outcome))
-    return _Adjusted(g, treatment, outcome, z, path, forks | links, *connected)
-
-
-def _add_descendant(g: nx.DiGraph, after: AfterTreatment, node: str, z: set[str]) -> Judgement:
-    if damage := harm(g, after, node, z):
+def _add_descendant(effect: Effect, node: str, z: set[str]) -> Judgement:
+    """The treatment causes the node, so the set is never valid, though it may do no harm."""
+    if damage := harm(effect, node, z):
         return "bad", False, damage
-    barred = f"It is a side effect of {after.treatment}, so the backdoor criterion bars it"
-    if not is_harmless(g, after, z | {node}):
+    barred = f"It is a side effect of {effect.treatment}, so the backdoor criterion bars it"
+    if not is_harmless(effect, z | {node}):
         return "unclear", False, f"{barred}, and the estimate stays biased with it. Leave it out."
-    if is_harmless(g, after, z - {node}):
+    if is_harmless(effect, z - {node}):
         return "neutral", False, f"{barred}, though here it would add no bias. Leave it out."
-    mends = f"it blocks a path that another descendant of {after.treatment} opened"
+    mends = f"it blocks a path that another descendant of {effect.treatment} opened"
     return "good", False, f"{barred}, though here {mends}. Better to leave both out."
 
 
 def _add_while_blocked(before: _Adjusted, node: str) -> Judgement:
     """No backdoor path is open yet, so the node either opens one or changes only the precision."""
     treatment, outcome = before.treatment, before.outcome
-    if node in before.connected_to_treatment and node in before.connected_to_outcome:
+    if node in before.connected[treatment] and node in before.connected[outcome]:
         # d-connected to both while they are d-separated: only a collider can do that.
         path = before.path_with(node)
         return "bad", False, f"Adjusting for it {how_it_opens(before.g, path, node, before.z)}."
-    if node in before.connected_to_outcome:
+    if node in before.connected[outcome]:
         precision = f"It explains some of the noise in {outcome}, so it adds precision."
-    elif node in before.connected_to_treatment:
+    elif node in before.connected[treatment]:
         precision = f"It uses up some of the variation in {treatment}, so it costs precision."
     else:
         precision = f"It tells nothing more about {treatment} or {outcome}."
@@ -170,18 +158,15 @@ def _add_while_open(before: _Adjusted, node: str) -> Judgement:
     stays = f"{open_now} stays open"
     if node in before.confounding:
         return "good", False, f"It blocks a backdoor path, but is not enough: {stays}."
-    if node not in before.connected_to_treatment:
-        explains_noise = node in before.connected_to_outcome
+    if node not in before.connected[treatment]:
+        explains_noise = node in before.connected[outcome]
         gain = " It adds precision, but to a biased estimate." if explains_noise else ""
         return "neutral", False, f"It blocks nothing: {stays}.{gain}"
-    if node in before.connected_to_outcome:
-        effect = (
+    if node in before.connected[outcome]:
+        words = (
             f"It cannot remove the bias: {stays}. Being tied to both {treatment} and {outcome}, it "
             "may shrink the bias, as a proxy often does, or add to it, as a collider can."
         )
-        return "unclear", False, effect
-    effect = (
-        f"It blocks nothing: {stays}. It also uses up harmless variation in {treatment}, which "
-        "amplifies that bias."
-    )
-    return "bad", False, effect
+        return "unclear", False, words
+    amplifies = f"It also uses up harmless variation in {treatment}, which amplifies that bias."
+    return "bad", False, f"It blocks nothing: {stays}. {amplifies}"
