@@ -15,7 +15,7 @@ import networkx as nx
 
 from causalkit._graphs import checks
 from causalkit._graphs.separation import open_backdoor_path
-from causalkit._names import Names, unknown
+from causalkit._names import Names
 
 if TYPE_CHECKING:
     from causalkit.pictures import Picture
@@ -75,7 +75,10 @@ def draw_dag(
             f"A graph of {len(g):,} nodes and {len(g.edges):,} arrows is too large or too tangled "
             "to draw; draw a part of it, g.subgraph(...)."
         )
-    treatment, outcome = _role(g, "treatment", treatment), _role(g, "outcome", outcome)
+    roles = {role: node for role, node in g.graph.items() if node in g}  # a subgraph may lack one
+    treatment = roles.get("treatment") if treatment is None else treatment
+    outcome = roles.get("outcome") if outcome is None else outcome
+    checks.check_nodes(g, [node for node in (treatment, outcome) if node is not None])
     adjusted = checks.check_nodes(g, adjust)
     open_path = None
     if treatment is not None and outcome is not None:
@@ -101,13 +104,3 @@ def is_drawable(g: nx.DiGraph) -> bool:
             layer[node] = min(layer[effect] for effect in g[node]) - 1
     span = sum(layer[effect] - layer[cause] for cause, effect in g.edges)
     return len(g) <= MOST_NODES and len(g.edges) <= MOST_ARROWS and span <= MOST_SPAN
-
-
-def _role(g: nx.DiGraph, role: str, named: str | None) -> str | None:
-    """Return the node that the caller named for this role, or else the one that the graph marks."""
-    if named is None:
-        marked = g.graph.get(role)
-        return marked if marked in g else None  # a subgraph keeps the roles of the whole
-    if named not in g:
-        raise unknown("node", named, g)
-    return named
