@@ -51,8 +51,6 @@ def _minimal_separators(
         if near >> target & 1:
             continue
         far_side &= ~near & ~(1 << node)
-        if not all(neighbours[other] & far_side for other in members(kept)):
-            continue
         reached = search(neighbours, target, through=far_side)
         separator = (rest | near) & reached
         if kept & ~separator:

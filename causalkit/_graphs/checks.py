@@ -19,12 +19,19 @@ def check_dag(g: nx.DiGraph) -> list[str]:
     try:
         return list(nx.topological_sort(g))
     except nx.NetworkXUnfeasible:
-        loop = [arrow[0] for arrow in nx.find_cycle(g)]
+        loop = [arrow[0] for arrow in find_cycle(g)]
     first = loop.index(min(loop, key=str))
     raise ValueError(
         f"The graph has a cycle, {' -> '.join(map(str, loop[first:] + loop[: first + 1]))}; "
         "remove one of these arrows, or split a node into an earlier and a later one."
     )
+
+
+def find_cycle(g: nx.DiGraph) -> list[tuple[str, str]]:
+    """The arrows of one cycle. networkx takes most of a minute on 3,000 nodes if given no start."""
+    components = nx.strongly_connected_components(g)
+    on_cycles = (node for nodes in components for node in nodes if not nodes.isdisjoint(g[node]))
+    return list(nx.find_cycle(g, source=min(on_cycles, key=str)))
 
 
 def in_reading_order(g: nx.DiGraph) -> nx.DiGraph:

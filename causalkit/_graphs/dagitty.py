@@ -6,7 +6,7 @@ from itertools import chain, count, product
 
 import networkx as nx
 
-from causalkit._graphs.checks import by_name, check_dag, check_nodes, in_reading_order
+from causalkit._graphs.checks import by_name, check_dag, check_nodes, find_cycle, in_reading_order
 from causalkit._graphs.dagitty_tokens import Token, error_at, node_name, quote, tokens
 from causalkit._names import as_names
 
@@ -228,7 +228,7 @@ class _Reader:
         try:
             return in_reading_order(g)
         except ValueError as cycle:
-            line = max(g.edges[arrow]["line"] for arrow in nx.find_cycle(g))
+            line = max(g.edges[arrow]["line"] for arrow in find_cycle(g))
             raise error_at(line, str(cycle).replace("The", "the", 1)) from None
 
 

@@ -1,5 +1,8 @@
 """d-separation without listing paths: one walk, and the questions that it answers.
 
+`dags.is_valid_adjustment` and `dags.d_separated` both ask `separates`, which asks `walk`. The
+rules for chains, forks and colliders are the two `may_go_to` lines there.
+
 The walk is ours because `networkx.is_d_separator` can take minutes on a deep graph of a few
 hundred nodes, and says only yes or no. An explanation needs the open path, and an adjustment set
 needs the nodes at which the walk stopped.
@@ -25,12 +28,16 @@ def walk(
     and on whether its last arrow points into that node. So each node is visited at most once in
     each of those two ways, however many paths there are (Shachter 1998, "Bayes-Ball").
 
+    It hands out (`yield`s) one path at a time, so a caller can stop once it has its answer. Below,
+    the walk arrives at m and no further, since holding m fixed blocks the chain c -> m -> y.
+
     >>> g = nx.DiGraph([("c", "t"), ("c", "m"), ("m", "y")])
     >>> list(walk(g, {"t"}, z={"m"}))
     [['t'], ['t', 'c'], ['t', 'c', 'm']]
     """
     open_colliders = ancestors(g, z)  # each is in z, or has a descendant in z
-    visited_from_parent, visited_from_child = set(start), set(start)
+    visited_from_parent, visited_from_child = set(start), set(start)  # no path returns to its start
+    # The paths still to lengthen, each with whether it came to its last node from a parent.
     queue = deque(([node], False) for node in start)
     while queue:
         path, came_from_parent = queue.popleft()
@@ -58,9 +65,10 @@ def separates(
     A walk from either end would tell. One side of z is often far smaller than the other, so the
     two walks take turns, until either arrives at the other end or has nowhere left to go.
     """
-    for from_x, from_y in zip(walk(g, x, z, cut), walk(g, y, z, cut), strict=False):
+    paths_from_x, paths_from_y = walk(g, x, z, cut), walk(g, y, z, cut)
+    for from_x, from_y in zip(paths_from_x, paths_from_y, strict=False):  # ends when either does
         if from_x[-1] in y or from_y[-1] in x:
-            return False
+            return False  # that path is open from one end to the other
     return True
 
 
@@ -90,20 +98,22 @@ def open_backdoor_path(
 
 def ancestors(g: nx.DiGraph, nodes: Iterable[str], avoiding: Set[str] = frozenset()) -> set[str]:
     """The nodes themselves, and all that causes them by a route with no node of `avoiding`."""
-    return _closure(g.predecessors, nodes, avoiding)
+    return _spread(g.predecessors, nodes, avoiding)
 
 
 def descendants(g: nx.DiGraph, nodes: Iterable[str], avoiding: Set[str] = frozenset()) -> set[str]:
     """The nodes themselves, and all that they cause by a route with no node of `avoiding`."""
-    return _closure(g.successors, nodes, avoiding)
+    return _spread(g.successors, nodes, avoiding)
 
 
-def _closure(
+def _spread(
     neighbours: Callable[[str], Iterable[str]], nodes: Iterable[str], avoiding: Set[str]
 ) -> set[str]:
     """The nodes, their neighbours, the neighbours of those, and so on."""
-    found, newest = set[str](), set(nodes)
-    while newest:
-        found |= newest
-        newest = set[str]().union(*map(neighbours, newest)) - found - avoiding
+    found = set(nodes)
+    todo = list(found)
+    while todo:
+        new = set(neighbours(todo.pop())) - found - avoiding
+        found |= new
+        todo += new
     return found

@@ -124,6 +124,12 @@ def test_a_chain_of_five_thousand_needs_no_recursion(direction):
     assert dags.from_dagitty(dags.to_dagitty(g)).edges == g.edges
 
 
+def test_a_cycle_beside_a_long_chain_is_named():
+    chain = list(pairwise(range(2, 5_000)))[::-1]
+    with pytest.raises(ValueError, match="cycle, 0 -> 1 -> 0;"):
+        dags.make_dag([*chain, (0, 1), (1, 0)])
+
+
 def test_too_many_claims_are_refused(monkeypatch):
     monkeypatch.setattr("causalkit._graphs.all_claims.MOST_CLAIMS", 3)
     assert len(dags.implied_independencies(dag("", nodes=["a", "b", "c"]))) == 3
