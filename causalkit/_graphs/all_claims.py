@@ -19,7 +19,7 @@ from causalkit._graphs.bitsets import (
     minimum_cut,
     moral_graph,
     numbered,
-    search,
+    union,
 )
 from causalkit._graphs.checks import by_name
 from causalkit._graphs.separation import Arrow
@@ -64,57 +64,56 @@ def _minimal_separators(dag: Numbered, pairs: dict[int, int]) -> Iterator[tuple[
 
     As in `adjustment.py`, z is the part of the separator nearest to b that the walk from a reaches.
     """
-    moral = moral_graph(dag, within=as_bits(dag.number.values()))
     for b, others in pairs.items():
-        for blanket, group in _group_by_blanket(dag, moral, b, others).items():
-            reached = _walk_from_every_node(dag, blanket)
+        for blanket, group in _group_by_blanket(dag, b, others).items():
+            reached = _blanket_in_reach(dag, b, blanket, last=max(group))
             # A node in the blanket is adjacent to b, or tied to it by barred nodes alone.
-            yield from ((a, b, reached[a] & blanket) for a in group if not blanket >> a & 1)
+            yield from ((a, b, reached[a]) for a in group if not blanket >> a & 1)
 
 
-def _group_by_blanket(dag: Numbered, moral: list[int], b: int, others: int) -> dict[int, list[int]]:
+def _group_by_blanket(dag: Numbered, b: int, others: int) -> dict[int, list[int]]:
     """The other nodes, under the separator that is nearest to b.
 
     That is b's Markov blanket among the pair's ancestors: its neighbours in their moral graph, and
     past any that is barred, that node's neighbours. Most often it is just b's parents.
     """
-    # Only the families of b, and of the barred nodes around it, can bring a node into the blanket.
-    inside = search(moral, b, through=dag.barred) & dag.barred | 1 << b
-    heads = as_bits(node for node, family in enumerate(dag.family) if family & inside)
-
-    @cache
-    def blanket(within: int) -> int:
-        return search(moral_graph(dag, within), b, through=dag.barred) & ~dag.barred & ~(1 << b)
-
+    near = cache(lambda within: _moral_search(dag, b, within, through=dag.barred))
+    could_join = near(union(dag.ancestors, others | 1 << b))
     groups = defaultdict(list)
     for a in members(others):
-        groups[blanket((dag.ancestors[a] | dag.ancestors[b]) & heads)].append(a)
+        within = (dag.ancestors[a] | dag.ancestors[b]) & could_join
+        groups[near(within) & ~dag.barred & ~(1 << b)].append(a)
     return groups
 
 
-def _walk_from_every_node(dag: Numbered, z: int) -> list[int]:
-    """For each node outside z, what `separation.reachable` gives: all the walks, in a few sweeps.
-
-    A path is open in both directions or in neither, so the nodes that a walk arrives at are those
-    whose walks arrive at its start.
-    """
-    held = set(members(z))
-    rising = [1 << node for node in range(len(dag.names))]  # whose walks go on to its parents
-    falling = rising.copy()  # and to its children
-    while True:
-        for node in reversed(range(len(rising))):
+def _blanket_in_reach(dag: Numbered, b: int, blanket: int, last: int) -> dict[int, int]:
+    """For each node up to `last`, the nodes of b's blanket that it reaches without crossing it."""
+    reached = {node: 1 << node for node in [b, *members(blanket)]}
+    causes = union(dag.ancestors, blanket | 1 << b)
+    # Among these ancestors, the nodes of one component of the moral graph reach the same ones.
+    left = causes & ~blanket & ~(1 << b)
+    while left:
+        component = _moral_search(dag, left.bit_length() - 1, within=causes, through=left)
+        reached |= dict.fromkeys(members(component & left), component & blanket)
+        left &= ~component
+    # Any other node reaches what its parents do.
+    for node in range(last + 1):
+        if node not in reached:
+            reached[node] = 0
             for parent in dag.parents[node]:
-                if parent not in held:
-                    rising[parent] |= rising[node]
-        before = rising.copy()
-        for node, parents in enumerate(dag.parents):
-            # A walk that comes down to a node of z turns back up: that is an open collider.
-            onward = rising if node in held else falling
-            onward[node] |= rising[node]
-            for parent in parents:
-                onward[node] |= falling[parent]
-        if rising == before:
-            return falling
+                reached[node] |= reached[parent]
+    return reached
+
+
+def _moral_search(dag: Numbered, start: int, within: int, through: int) -> int:
+    """`bitsets.search` in the moral graph of `within`, which would take too long to build."""
+    reached = 1 << start
+    todo = [start]
+    for node in todo:
+        near = union(dag.family, dag.children[node] & within | 1 << node)
+        todo += members(near & through & ~reached)
+        reached |= near
+    return reached
 
 
 def _smallest(dag: Numbered, pairs: dict[int, int], most: int) -> Iterator[tuple[int, int, int]]:
@@ -123,9 +122,9 @@ def _smallest(dag: Numbered, pairs: dict[int, int], most: int) -> Iterator[tuple
     # Sets of no node or one are few enough to try in turn, on all pairs at once.
     singles = [1 << node for node in sorted(pairs, key=dag.names.__getitem__)]
     for z in [0, *singles] if most > 0 else [0]:
-        reached = _walk_from_every_node(dag, z)
+        connected = _connected_pairs(dag, z)
         for b in pairs:
-            if z != 1 << b and (separated := unsettled[b] & ~reached[b] & ~z):
+            if z != 1 << b and (separated := unsettled[b] & ~connected[b] & ~z):
                 unsettled[b] ^= separated
                 yield from ((a, b, z) for a in members(separated))
     for a, b, z in _minimal_separators(dag, unsettled if most > 1 else {}):
@@ -139,3 +138,23 @@ def _smallest(dag: Numbered, pairs: dict[int, int], most: int) -> Iterator[tuple
             z = minimum_cut(neighbours, a, b, to_beat - 1) or z
         if z.bit_count() <= most:
             yield a, b, z
+
+
+def _connected_pairs(dag: Numbered, z: int) -> list[int]:
+    """For each node, the nodes that are d-connected to it given z, which is no node or one.
+
+    Leave z out of the graph. Two nodes are then connected if they share an ancestor, or if each
+    descends from an ancestor of z, since holding z fixed connects all of those.
+    """
+    others = [node for node in range(len(dag.names)) if z != 1 << node]
+    connected = [0] * len(dag.names)
+    for node in reversed(others):  # first its descendants
+        connected[node] = union(connected, dag.children[node]) | 1 << node
+    causes_of_z = union(dag.ancestors, z) & ~z
+    opened = union(connected, causes_of_z)
+    for node in members(causes_of_z):
+        connected[node] = opened
+    for node in others:  # then whatever its parents are connected to
+        for parent in dag.parents[node]:
+            connected[node] |= connected[parent]
+    return connected

@@ -20,6 +20,7 @@ class Numbered:
     names: list[str]
     number: dict[str, int]
     parents: list[list[int]]
+    children: list[int]  # as bits
     family: list[int]  # each node with its parents, as bits
     ancestors: list[int]  # each node with its ancestors, as bits
     barred: int  # the nodes that may not be held fixed, as bits
@@ -34,12 +35,13 @@ def numbered(g: nx.DiGraph, allowed: Container[str], cut: Container[Arrow] = ())
     names = [name for nodes in nx.topological_generations(g) for name in by_name(nodes)]
     number = {name: i for i, name in enumerate(names)}
     parents = [[number[a] for a in g.predecessors(b) if (a, b) not in cut] for b in names]
+    children = [as_bits(number[b] for b in g.successors(a) if (a, b) not in cut) for a in names]
     family = [as_bits([node, *its_parents]) for node, its_parents in enumerate(parents)]
     ancestors = family.copy()
     for node in range(len(names)):
         ancestors[node] = union(ancestors, family[node])
     barred = as_bits(number[name] for name in names if name not in allowed)
-    return Numbered(names, number, parents, family, ancestors, barred)
+    return Numbered(names, number, parents, children, family, ancestors, barred)
 
 
 def as_bits(numbers: Iterable[int]) -> int:
@@ -67,8 +69,9 @@ def members(bits: int) -> list[int]:
 def union(sets: Sequence[int], chosen: int) -> int:
     """The union of `sets[i]` over the nodes i in `chosen`."""
     bits = 0
-    for number in members(chosen):
-        bits |= sets[number]
+    while chosen:  # not by way of `members`, since all the searches spend their time here
+        bits |= sets[number := chosen.bit_length() - 1]
+        chosen ^= 1 << number
     return bits
 
 
