@@ -21,7 +21,13 @@ from workbook.exercises.exercise import Exercise, Outcome
 # Libraries that are slow to import, by a word that shows that a file will need them.
 LIBRARIES = {
     "causalkit.validation": ["causalkit.validation", "scipy.special"],
-    "causalkit.effects": ["causalkit.effects"],
+    "causalkit.effects": [
+        "causalkit.effects",
+        "causalkit.learner",
+        "sklearn.linear_model",
+        "sklearn.tree",
+        "statsmodels.regression.linear_model",
+    ],
     "draw_dag(": ["matplotlib.backends.backend_agg", "matplotlib.figure", "pygraphviz"],
     "matplotlib": ["matplotlib.pyplot"],
     "pandas": ["pandas", "pyarrow"],
