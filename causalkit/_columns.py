@@ -55,6 +55,13 @@ def complete_rows(data: Frame, names: Names) -> np.ndarray:
     return np.flatnonzero(~np.any(missing, axis=0))
 
 
+def take_rows(data: Frame, rows: np.ndarray) -> Frame:
+    """The rows at these ascending positions, from either kind of frame."""
+    if len(rows) == len(data):  # spare a large frame the copy
+        return data
+    return data.iloc[rows] if hasattr(data, "iloc") else data[rows]
+
+
 def read_series(data: Frame, name: str) -> pl.Series:
     """One column of either kind of frame, as floats, booleans or text."""
     try:

@@ -56,7 +56,6 @@ class Encoding:
 
 def encode(columns: dict[str, Column], n: int) -> tuple[Encoding, np.ndarray]:
     """The controls with mean 0 and variance 1, less those that the others already determine."""
-    _check_size(columns, n)
     features = [feature for name in sorted(columns, key=str) for feature in expand(columns[name])]
     features.sort(key=lambda feature: _fingerprint(feature, columns[feature.name]))
     x = _matrix(features, columns, n)
@@ -136,7 +135,8 @@ def independent_columns(x: np.ndarray) -> np.ndarray:
     return keep
 
 
-def _check_size(columns: dict[str, Column], n: int) -> None:
+def check_size(columns: dict[str, Column], n: int) -> dict[str, int]:
+    """Refuse controls that would make too large a matrix. Return how many columns each makes."""
     widths = {name: len(_levels_present(column) or [None]) for name, column in columns.items()}
     for name, width in widths.items():
         if width > max(2, n / 2):
@@ -152,6 +152,7 @@ def _check_size(columns: dict[str, Column], n: int) -> None:
             f"The controls make {total:,} columns, past the limit of {most:,} for {n:,} rows; "
             f"{advice}."
         )
+    return widths
 
 
 def _check_as_before(column: Column, levels: tuple | None) -> None:

@@ -14,11 +14,13 @@ Every estimator takes the same road, and each stop on it is written once:
 
 from causalkit.effects._positivity import OverlapError
 from causalkit.effects.aipw import aipw
+from causalkit.effects.cate import cate
 from causalkit.effects.cate_model import CateModel
 from causalkit.effects.difference_in_means import difference_in_means
 from causalkit.effects.double_ml import double_ml
 from causalkit.effects.dr_learner import dr_learner
 from causalkit.effects.estimate import Estimate
+from causalkit.effects.evaluation import Evaluation
 from causalkit.effects.g_formula import g_formula
 from causalkit.effects.ipw import ipw
 from causalkit.effects.ols import ols
@@ -31,11 +33,13 @@ from causalkit.effects.two_stage_least_squares import IVEstimate, two_stage_leas
 __all__ = [
     "CateModel",
     "Estimate",
+    "Evaluation",
     "IVEstimate",
     "Overlap",
     "OverlapError",
     "Sensitivity",
     "aipw",
+    "cate",
     "difference_in_means",
     "double_ml",
     "dr_learner",

@@ -5,19 +5,21 @@ keeps that overfitting out of the estimate (Chernozhukov and others 2018).
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from causalkit._errors import InputError, Option
 from causalkit._progress import progress
-from causalkit.effects._learners import Learner, fit, fit_chance
-from causalkit.effects._study import Study, has_two_values
+from causalkit.effects._calibration import halfway_isotonic, platt
+from causalkit.effects._inference import Statistic
+from causalkit.effects._inputs import has_two_values
+from causalkit.effects._learners import Inputs, Learner, as_frame, fit, picks_by_name
+from causalkit.effects._rough import Controls, find_controls, known_groups
+from causalkit.effects._sampling import assign_folds, assigned_separately
+from causalkit.effects._study import Study
 
 SMALLEST_ARM = 20  # four rows in each fold
-FOLDS = 5
-PLENTY_OF_ROWS = 200_000  # from here on two folds are as good, and much quicker
 WORTH_THE_CORES = 100_000  # rows times columns; below this, threads only get in each other's way
 
 
@@ -32,57 +34,57 @@ class CrossFit:
 
     @cached_property
     def treatment(self) -> np.ndarray:
-        """E[t | x]. For a 0/1 treatment that is the propensity score."""
-        x, t = self.study.x, self.study.t
+        """E[t | x] in the arms that are compared. For two arms that is the propensity score."""
+        return self._treatment_model(self.study.t, self.study.compared)
 
-        def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-            return fit_chance(self.treatment_learner, x[train], t[train], self.seed)(x[test])
+    def propensities(self, estimand: str) -> tuple[np.ndarray, np.ndarray]:
+        """P(untreated | x) and P(treated | x), recalibrated so that they are safe to divide by."""
+        may_lack_treated = estimand == "ATT"
+        (e0, e1), (t0, t1), weights = self._chances, self.study.arms[:2], self.study.weights
+        return (
+            halfway_isotonic(e0, t0, weights, keep_top=may_lack_treated),
+            halfway_isotonic(e1, t1, weights, keep_bottom=may_lack_treated),
+        )
 
-        expected = self._out_of_fold(predict, "Modelling the treatment")
-        return expected.clip(t.min(), t.max()) if has_two_values(t) else expected
+    @cached_property
+    def _chances(self) -> Sequence[np.ndarray]:
+        if len(self.study.arms) == 2:
+            return [1 - self.treatment, self.treatment]
+        everyone = np.ones(self.study.n, dtype=bool)
+        return [self._treatment_model(arm, everyone) for arm in self.study.arms[:2]]
 
     @cached_property
     def outcome(self) -> np.ndarray:
-        """E[y | x], whatever the treatment."""
-        x, y = self.study.x, self.study.y
-
-        def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-            return fit(self.learner, x[train], y[train], self.seed)(x[test])
-
-        return self._out_of_fold(predict, "Modelling the outcome")
+        """E[y | x] in the arms that are compared, whichever of them a row is in."""
+        y, rows = self.study.y, self.study.compared
+        x = self._inputs(self.learner, y, rows)
+        expected = self._expected(self.learner, x, y, rows, "Modelling the outcome")
+        return self._finished(expected, y, y - expected, rows)
 
     @cached_property
     def outcome_by_arm(self) -> np.ndarray:
-        """E[y | x, t = 0] and E[y | x, t = 1]."""
+        """E[y | x, untreated] and E[y | x, treated]."""
         return self._outcome_in([0, 1])
 
     @cached_property
     def untreated_outcome(self) -> np.ndarray:
-        """E[y | x, t = 0] alone."""
+        """E[y | x, untreated] alone."""
         return self._outcome_in([0])[0]
 
-    def _outcome_in(self, arms: Sequence[int]) -> np.ndarray:
-        """The default learner first fits both arms together, and then what that leaves in each.
+    @cached_property
+    def controls(self) -> Controls:
+        """A caller who names both learners has chosen the shapes that they can follow."""
+        own_choice = self.learner is not None and self.treatment_learner is not None
+        return known_groups(self.study) if own_choice else find_controls(self.study)
 
-        So a small arm borrows from a large one, and knows of a group that only the other arm has.
-        """
-        x, t, y = self.study.x, self.study.t, self.study.y
+    def allowing_for_levels(self, statistic: Statistic) -> Statistic:
+        """The statistic, with the noise put back that fixed effects took out of its residuals."""
+        if self.study.clusters is not None:  # a cluster's total hardly feels its own levels' means
+            return statistic
+        freedom = 1 - self.controls.leverage(self.study.n)
+        return replace(statistic, influence=statistic.influence / np.sqrt(freedom))
 
-        def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-            predicted, left = np.zeros((len(arms), test.sum())), y[train]
-            if self.learner is None:
-                x_and_t = np.column_stack([x[train], t[train]])
-                both = fit(None, x_and_t, left, self.seed)
-                predicted += [both(np.insert(x[test], x.shape[1], arm, axis=1)) for arm in arms]
-                left = left - both(x_and_t)
-            for k, arm in enumerate(arms):
-                own = fit(self.learner, x[train & (t == arm)], left[t[train] == arm], self.seed)
-                predicted[k] += own(x[test])
-            return predicted.T
-
-        return self._out_of_fold(predict, "Modelling the outcome").T
-
-    def _out_of_fold(
+    def out_of_fold(
         self, predict: Callable[[np.ndarray, np.ndarray], np.ndarray], label: str
     ) -> np.ndarray:
         """Call `predict(training rows, held-out rows)` for each fold; rows come back in order."""
@@ -90,29 +92,83 @@ class CrossFit:
 
         from causalkit._threads import one_thread
 
-        fold = assign_folds(self.study.t, self.seed)
-        held_out = [fold == k for k in range(fold.max() + 1)]
+        held_out = [self.folds == k for k in range(self.folds.max() + 1)]
         cores = -1 if self.study.x.size > WORTH_THE_CORES else 1
         with one_thread(), Parallel(cores, prefer="threads", return_as="generator") as run:
             results = run(delayed(predict)(~rows, rows) for rows in held_out)
             by_fold = np.concatenate(list(progress(results, label, len(held_out))))
         predicted = np.empty_like(by_fold)
-        predicted[np.argsort(fold, kind="stable")] = by_fold
+        predicted[np.argsort(self.folds, kind="stable")] = by_fold
         return predicted
 
+    @cached_property
+    def folds(self) -> np.ndarray:
+        return assign_folds(self.study, self.seed)
 
-def assign_folds(t: np.ndarray, seed: int) -> np.ndarray:
-    """Each row's fold. Each arm is shuffled and dealt out in turn, so every fold has both.
+    def _treatment_model(self, t: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        x, counted = self._inputs(self.treatment_learner, t, rows), assigned_separately(self.study)
+        e = self._expected(self.treatment_learner, x, t, rows & counted, "Modelling the treatment")
+        return self._finished(e, t, t - e, rows)
 
-    >>> np.bincount(assign_folds(np.repeat([0, 1], [90, 10]), seed=0)[90:])
-    array([2, 2, 2, 2, 2])
-    """
-    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
-        cause = f"The seed {seed!r} is not a whole number from 0 to 2**32 - 1"
-        raise InputError(cause, "try ", Option("seed", 0), ".")
-    order = np.random.default_rng(seed).permutation(len(t))
-    if has_two_values(t):
-        order = order[np.argsort(t[order] == t[0], kind="stable")]
-    fold = np.empty(len(t), dtype=int)
-    fold[order] = np.arange(len(t)) % (FOLDS if len(t) < PLENTY_OF_ROWS else 2)
-    return fold
+    def _outcome_in(self, arms: list[int]) -> np.ndarray:
+        study, y, label = self.study, self.study.y, "Modelling the outcome"
+        x = self._inputs(self.learner, y, np.ones(study.n, dtype=bool), also=study.arms[1:].T)
+        if self.learner is None:
+            mu = self.out_of_fold(lambda *rows: self._borrowing(x, *rows), label).T
+        else:
+            mu = np.array(
+                [self._expected(self.learner, x, y, study.arms[k] == 1, label) for k in arms]
+            )
+        rows = study.arms[: len(mu)].sum(axis=0) == 1
+        return self._finished(mu[arms], y, y - np.sum(study.arms[: len(mu)] * mu, axis=0), rows)
+
+    def _borrowing(self, x: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        """The default learner first fits all arms together, and then what that leaves in each.
+
+        So a small arm borrows from a large one, and knows of a group that only the other arm has.
+        A true/false outcome gets the first fit alone, which keeps its chances within 0 and 1.
+        """
+        arms, y, weights = self.study.arms, self.study.y, self.study.weights
+        x_and_arm = np.column_stack([x, arms[1:].T])
+        together = fit(None, x_and_arm[train], y[train], self.seed, weights[train])
+        mu = []
+        for k in (0, 1):
+            in_arm = np.tile(np.arange(1, len(arms)) == k, (test.sum(), 1))
+            mu.append(together(np.column_stack([x[test], in_arm])))
+            if not has_two_values(y):
+                rows = train & (arms[k] == 1)
+                left = y[rows] - together(x_and_arm[rows])
+                mu[k] += fit(None, x[rows], left, self.seed, weights[rows])(x[test])
+        return np.column_stack(mu)
+
+    def _inputs(
+        self, learner: Learner, target: np.ndarray, rows: np.ndarray, also: np.ndarray | None = None
+    ) -> Inputs:
+        if picks_by_name(learner):
+            return as_frame([self.study.columns[name] for name in self.study.controls])
+        return self.controls.with_effects_on(target, rows * self.study.weights, also)
+
+    def _expected(
+        self, learner: Learner, x: Inputs, target: np.ndarray, rows: np.ndarray, label: str
+    ) -> np.ndarray:
+        """E[target | x] for every row, learnt from the marked `rows`."""
+        from sklearn.base import is_classifier
+
+        weights = rows * self.study.weights
+
+        def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+            train = train & rows
+            return fit(learner, x[train], target[train], self.seed, weights[train])(x[test])
+
+        expected = self.out_of_fold(predict, label)
+        if learner is None or not is_classifier(learner) or not has_two_values(target[rows]):
+            return expected
+        low, span = target.min(), np.ptp(target)
+        return low + span * platt((expected - low) / span, target > low, weights)
+
+    def _finished(
+        self, expected: np.ndarray, target: np.ndarray, residuals: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        """The predictions, moved so that their residuals average zero in each fixed level."""
+        expected = expected + self.controls.fixed_effects(residuals, rows * self.study.weights)
+        return expected.clip(target.min(), target.max()) if has_two_values(target) else expected

@@ -6,40 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from causalkit.effects._study import has_two_values
+from causalkit._columns import Column
+from causalkit.effects._inputs import has_two_values
 
 Learner = Any  # a scikit-learn regressor or classifier; None stands for the default
-Predictor = Callable[[np.ndarray], np.ndarray]  # from controls to the target's expected value
-
-
-def fit_chance(learner: Learner, x: np.ndarray, t: np.ndarray, seed: int = 0) -> Predictor:
-    """As `fit`, except that the default for a target with two values is a classifier."""
-    from causalkit.learner import AutoClassifier
-
-    default = AutoClassifier() if has_two_values(t) else None
-    return fit(default if learner is None else learner, x, t, seed)
-
-
-def fit_effect(
-    learner: Learner, x: np.ndarray, target: np.ndarray, weight: np.ndarray, seed: int
-) -> Predictor:
-    """A weighted fit. The signal is faint here, so the default averages over many models."""
-    from causalkit.learner import AutoRegressor
-
-    learner = AutoRegressor(thorough=True) if learner is None else learner
-    return fit(learner, x, target, seed, weight / weight.mean())
+Inputs = Any  # what a learner is given: a matrix, or a frame if it picks its columns by name
+Predictor = Callable[[Inputs], np.ndarray]  # from controls to the target's expected value
 
 
 def fit(
-    learner: Learner, x: np.ndarray, y: np.ndarray, seed: int, weight: np.ndarray | None = None
+    learner: Learner, x: Inputs, y: np.ndarray, seed: int = 0, weight: np.ndarray | None = None
 ) -> Predictor:
-    """E[y | x], as a function of x. The learner itself is left unfitted."""
+    """E[y | x], as a function of x. The default for a target with two values is a classifier."""
     from sklearn.base import is_classifier
     from sklearn.dummy import DummyRegressor
 
-    from causalkit.learner import AutoRegressor
+    from causalkit.learner import AutoClassifier, AutoRegressor
 
-    model, y = _fresh(AutoRegressor() if learner is None else learner, seed), y.astype(float)
+    y = y.astype(float)
+    if learner is None:
+        learner = AutoClassifier() if has_two_values(y) else AutoRegressor()
+    model = _fresh(learner, seed)
     if x.shape[1] == 0 or np.ptp(y) == 0:  # nothing to learn from, or nothing to learn
         return DummyRegressor().fit(x, y, weight).predict
     if is_classifier(model):
@@ -48,52 +35,87 @@ def fit(
                 f"{type(model).__name__} is a classifier, but its target has more than two "
                 "values; pass a regressor."
             )
-        chance = partial(_chance, model.fit(x, y == y.max()))
-        return partial(_in_own_units, chance, y.min(), np.ptp(y))
+        _fit_weighted(model, x, y == y.max(), weight, seed)
+        return partial(_in_own_units, partial(_chance, model), y.min(), np.ptp(y))
     # In standard units, so that a learner's penalty means the same for cents as for dollars.
-    centre = np.average(y, weights=weight)
-    spread = np.sqrt(np.average((y - centre) ** 2, weights=weight))
-    _fit_weighted(model, x, (y - centre) / spread, weight, seed)
-    return partial(_in_own_units, model.predict, centre, spread)
+    # A target that is never negative stays so, for learners that take its logarithm.
+    mean = np.average(y, weights=weight)
+    unit = np.sqrt(np.average((y - mean) ** 2, weights=weight))
+    origin = mean if y.min() < 0 else max(y.min() - unit, 0)
+    _fit_weighted(model, x, (y - origin) / unit, weight, seed)
+    return partial(_in_own_units, model.predict, origin, unit)
 
 
-def _fresh(learner: Learner, seed: int) -> Learner:
-    """An unfitted copy, in which every random step that had no seed has this one."""
-    from sklearn.base import clone, is_classifier
+def picks_by_name(learner: Learner) -> bool:
+    """Whether the learner chooses and encodes its own columns, and so wants them as they came."""
+    from sklearn.compose import ColumnTransformer
 
-    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("get_params", "predict")):
+    parts = _settings(learner).values() if learner is not None else ()
+    return any(isinstance(part, ColumnTransformer) for part in parts)
+
+
+def as_frame(columns: list[Column]) -> Inputs:
+    """The controls as a pandas frame, under their own names and with their own labels."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        {c.name: np.array(c.levels)[c.values] if c.levels else c.values for c in columns}
+    )
+
+
+def _settings(learner: Learner) -> dict[str, Any]:
+    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("get_params", "fit")):
         raise ValueError(
             f"{learner!r} is not a scikit-learn learner; pass one such as RandomForestRegressor(), "
             "with the brackets."
         )
-    if is_classifier(learner) and not hasattr(learner, "predict_proba"):
-        raise ValueError(
-            f"{type(learner).__name__} gives no probabilities; wrap it in CalibratedClassifierCV."
-        )
-    settings = learner.get_params()
+    return learner.get_params()
+
+
+def _fresh(learner: Learner, seed: int) -> Learner:
+    """An unfitted copy, in which every random step that had no seed has this one."""
+    from sklearn.base import clone
+
+    settings = _settings(learner)
     unseeded = [k for k in settings if k.endswith("random_state") and settings[k] is None]
     return clone(learner).set_params(**dict.fromkeys(unseeded, seed))
 
 
 def _fit_weighted(
-    model: Learner, x: np.ndarray, y: np.ndarray, weight: np.ndarray | None, seed: int
+    model: Learner, x: Inputs, y: np.ndarray, weight: np.ndarray | None, seed: int
 ) -> None:
-    from sklearn.utils.validation import has_fit_parameter
-
-    name, last = model.steps[-1] if hasattr(model, "steps") else ("", model)
-    if weight is None:
+    if weight is None or np.ptp(weight) == 0:
         model.fit(x, y)
-    elif has_fit_parameter(last, "sample_weight"):
-        model.fit(x, y, **{f"{name}__sample_weight" if name else "sample_weight": weight})
+    elif keyword := _weight_keyword(model):
+        model.fit(x, y, **{keyword: weight / weight.mean()})
     else:  # it takes no weights, so repeat rows in proportion to them
         marks = (np.arange(len(y)) + np.random.default_rng(seed).random()) / len(y)
         rows = np.searchsorted(np.cumsum(weight) / weight.sum(), marks).clip(max=len(y) - 1)
-        model.fit(x[rows], y[rows])
+        model.fit(x.take(rows, axis=0), y[rows])
 
 
-def _chance(model: Learner, x: np.ndarray) -> np.ndarray:
+def _weight_keyword(model: Learner) -> str:
+    """The name under which `fit` takes weights, looking inside any wrappers; "" if it cannot."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if hasattr(model, "steps"):
+        name, last = model.steps[-1]
+        return (inner := _weight_keyword(last)) and f"{name}__{inner}"
+    if has_fit_parameter(model, "sample_weight"):
+        return "sample_weight"
+    if members := getattr(model, "estimators", None):  # a stack or a vote
+        return "sample_weight" * all(_weight_keyword(m) == "sample_weight" for _, m in members)
+    inside = getattr(model, "estimator", getattr(model, "regressor", None))  # a search, a transform
+    return "" if inside is None else _weight_keyword(inside)
+
+
+def _chance(model: Learner, x: Inputs) -> np.ndarray:
+    if not hasattr(model, "predict_proba"):
+        raise ValueError(
+            f"{type(model).__name__} gives no probabilities; wrap it in CalibratedClassifierCV."
+        )
     return model.predict_proba(x)[:, 1]
 
 
-def _in_own_units(predict: Predictor, origin: float, unit: float, x: np.ndarray) -> np.ndarray:
+def _in_own_units(predict: Predictor, origin: float, unit: float, x: Inputs) -> np.ndarray:
     return origin + unit * np.ravel(predict(x))

@@ -17,6 +17,13 @@ MEANINGS = {
     "trim": "Keep only the rows with a propensity score from `trim` to `1 - trim`, such as 0.05. "
     "The estimate is then about those rows.",
     "treated": "The label of the treated arm. It is not needed if the column is 0/1 or boolean.",
+    "untreated": "The label of the arm to compare it with. It is needed only if there are more "
+    "than two. The ATE is then over all rows, so that contrasts can be compared.",
+    "cluster": "The name of a column of groups whose rows are not independent, such as schools. "
+    "The interval allows for them, and folds keep each one together.",
+    "weights": "The name of a column of sampling weights. Their scale does not matter.",
+    "scale": '"difference" for the treated mean less the untreated one, or "ratio" for their '
+    "ratio, such as a risk ratio.",
     "drop_missing": "Whether to leave out rows with a missing or infinite value in a column that "
     "is used. Otherwise such a value is an error.",
     "learner": "A scikit-learn learner to predict the outcome. The default needs no tuning.",

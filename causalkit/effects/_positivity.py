@@ -11,17 +11,15 @@ alike, and trimming leaves them all the same rows.
   all that a slope needs, since it gives no weight to rows without counterparts.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from causalkit._errors import InputError, Option
 from causalkit._names import listing
-from causalkit.effects._propensity import (
-    lacks_counterparts,
-    propensity_scores,
-    regions,
-    sample_of_each,
-)
-from causalkit.effects._study import Study, has_two_values
+from causalkit.effects._propensity import is_rare, propensity_scores, regions
+from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
+from causalkit.effects._study import Study, check_arms
 
 TOLERATED = 0.03  # a normal control's far tails hold about this many, in a study that is sound
 LEAST_VARIANCE = 0.1  # a sharp rule still leaves a little, since no model finds its edge exactly
@@ -57,12 +55,11 @@ def trimmed(study: Study, trim: float | None) -> tuple[Study, np.ndarray]:
         cause = f"A trim of {trim!r} is not a number from 0 to under 0.5"
         raise InputError(cause, "try ", Option("trim", 0.05), ".")
     e = propensity_scores(study)
-    keep = np.minimum(e, 1 - e) >= (trim or 0) - 1e-9  # rounding must not decide a tie
+    keep = e.min(axis=0) >= (trim or 0) - 1e-9  # rounding must not decide a tie
     if keep.all():
         return study, e
-    if min(np.sum(study.t[keep] == arm) for arm in (0, 1)) < study.smallest_arm:
-        if _all_but_fixed(study.t, study.t - e):
-            raise _no_overlap(study)
+    if min(study.arms[:2] @ keep) < study.smallest_arm:
+        _check_not_fixed(study, e)
         raise OverlapError(
             f"Trimming leaves an arm of {study.treatment!r} with under {study.smallest_arm} rows, "
             "so no overlap to compare",
@@ -70,38 +67,41 @@ def trimmed(study: Study, trim: float | None) -> tuple[Study, np.ndarray]:
         )
     outside = f"with a propensity outside {trim:g} to {1 - (trim or 0):g}"
     study = study.subset(keep, f"trimmed {np.sum(~keep):,} of {study.n:,} rows {outside}")
-    return study, propensity_scores(study)
+    check_arms(study)
+    return replace(study, trimmed=True), propensity_scores(study)
 
 
-def share_without_counterparts(t: np.ndarray, e: np.ndarray) -> dict[str, float]:
-    """For each estimand, the share of its population that the other arm has nobody to match.
+def share_without_counterparts(arms: np.ndarray, e: np.ndarray) -> dict[str, float]:
+    """For each estimand, the share of its population that an arm has nobody to match.
 
-    >>> share_without_counterparts(np.array([0, 0, 1, 1]), np.array([0.001, 0.5, 0.5, 0.5]))
+    `arms` marks the untreated and the treated, and `e` holds the chances of being so.
+
+    >>> t, e = np.array([0, 0, 1, 1]), np.array([0.001, 0.5, 0.5, 0.5])
+    >>> share_without_counterparts(np.array([1 - t, t]), np.array([1 - e, e]))
     {'ATE': 0.25, 'ATT': 0.0}
     """
-    never_treated, always_treated = lacks_counterparts(t, e)
+    lacks_untreated, lacks_treated = is_rare(arms[:2], e)
     return {
-        "ATE": float(np.mean(never_treated | always_treated)),
-        "ATT": float(np.mean(always_treated[t == 1])),
+        "ATE": float(np.mean(lacks_untreated | lacks_treated)),
+        "ATT": float(np.mean(lacks_untreated[arms[1] == 1])),
     }
 
 
-def supported_estimands(t: np.ndarray, e: np.ndarray) -> tuple[str, ...]:
+def supported_estimands(arms: np.ndarray, e: np.ndarray) -> tuple[str, ...]:
     """Which of "ATE" and "ATT" the rule allows."""
-    if _all_but_fixed(t, t - e):
+    if _variance_left(arms, e) < LEAST_VARIANCE:
         return ()
-    shares = share_without_counterparts(t, e)
+    shares = share_without_counterparts(arms, e)
     return tuple(estimand for estimand, share in shares.items() if share <= TOLERATED)
 
 
 def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
     """Refuse an "ATE" or an "ATT" that the scores `e` cannot support, and name the ways out."""
-    supported = supported_estimands(study.t, e)
+    supported = supported_estimands(study.arms, e)
     if estimand in supported:
         return
-    if _all_but_fixed(study.t, study.t - e):
-        raise _no_overlap(study)
-    share = share_without_counterparts(study.t, e)[estimand]
+    _check_not_fixed(study, e)
+    share = share_without_counterparts(study.arms, e)[estimand]
     ways_out: list[str | Option] = []
     for other in supported:
         ways_out += [f"the {other} (", Option("estimand", other), ") or "]
@@ -123,23 +123,28 @@ def check_variation(study: Study, t_left: np.ndarray) -> None:
 
     `t_left` is what the estimator's own model leaves of the treatment.
     """
-    if _all_but_fixed(study.t, t_left):
+    least = LEAST_VARIANCE if len(study.arms) else LEAST_DOSE_VARIANCE
+    if t_left[study.compared].var() < least * study.t[study.compared].var():
         raise _no_overlap(study)
-    if not has_two_values(study.t):
+    if not len(study.arms):
         return
-    t = study.t == study.t.max()
     # The scores take longer than a regression, and a small tree shows that few studies come near.
-    some = sample_of_each(t, QUICK_LOOK)
-    x = np.column_stack([study.x[some], (study.t - t_left)[some]])
-    leaf = regions(x, t[some], np.arange(len(some)))
-    unexplained = t[some] - (np.bincount(leaf, t[some]) / np.bincount(leaf))[leaf]
-    if unexplained.var() < t[some].var() / 2 and _all_but_fixed(t, t - propensity_scores(study)):
+    some = sample_of_each(study.arms[1], QUICK_LOOK, study.compared & assigned_separately(study))
+    t, x = study.arms[1, some], np.column_stack([study.x[some], (study.t - t_left)[some]])
+    if share_within(t, regions(x, t, np.arange(len(t)))) < 1 / 2:
+        _check_not_fixed(study, propensity_scores(study))
+
+
+def _check_not_fixed(study: Study, e: np.ndarray) -> None:
+    if _variance_left(study.arms, e) < LEAST_VARIANCE:
         raise _no_overlap(study)
 
 
-def _all_but_fixed(t: np.ndarray, t_left: np.ndarray) -> bool:
-    least = LEAST_VARIANCE if has_two_values(t) else LEAST_DOSE_VARIANCE
-    return bool(np.var(t_left) < least * np.var(t))
+def _variance_left(arms: np.ndarray, e: np.ndarray) -> float:
+    """The share of the treatment's variance, in the two arms, that the scores do not explain."""
+    compared = arms[:2].any(axis=0)
+    t, chance = arms[1, compared], (e[1] / (e.sum(axis=0) + 1e-12))[compared]
+    return float(np.var(t - chance) / np.var(t))
 
 
 def _no_overlap(study: Study) -> OverlapError:

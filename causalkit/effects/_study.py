@@ -1,16 +1,17 @@
 """From a frame and column names to checked arrays. Every estimator starts here."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from causalkit._columns import Column, Frame, complete_rows, read_columns
-from causalkit._encoding import Encoding, constant_combinations, encode, is_constant
-from causalkit._errors import InputError, Option
+from causalkit._encoding import Encoding, check_size, constant_combinations, encode
+from causalkit._errors import InputError
 from causalkit._names import Label, Names, as_names, listing
+from causalkit.effects import _inputs
 
 NO_OUTCOME = "(no outcome)"  # for a question about the treatment alone; `y` then repeats `t`
+MOST_DUMMIES = 300  # a regression on more takes seconds, so such a category is absorbed instead
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,19 @@ class Study:
     data: Frame
     treatment: str
     outcome: str
-    t: np.ndarray
+    controls: list[str]
+    columns: dict[str, Column]  # everything that was read, before encoding
+    rows: np.ndarray  # the position of each row in `data`
+    t: np.ndarray  # 1 in the treated arm and 0 in any other; or a dose
+    arms: np.ndarray  # arms[0] marks the untreated, arms[1] the treated, and so on; a dose has none
     y: np.ndarray
     x: np.ndarray
     encoding: Encoding  # `encoding.matrix(frame)` is `x` for new rows
-    columns: dict[str, Column]  # everything that was read, before encoding
-    rows: np.ndarray  # the position of each row in `data`
+    absorbed: str | None  # a category that has too many levels to be in `x`; see `within`
+    weights: np.ndarray  # sampling weights, which are 1 unless the caller gave some
+    clusters: np.ndarray | None  # each row's cluster, numbered from 0
     smallest_arm: int  # the rows that the estimator needs in each arm
-    notes: tuple[str, ...] = ()  # what was left out at the caller's request
+    notes: tuple[str, ...] = ()  # what was done at the caller's request
     trimmed: bool = False
 
     @property
@@ -41,31 +47,57 @@ class Study:
     @property
     def binary(self) -> bool:
         """Whether the treatment is 0 or 1 in every row."""
-        return is_binary(self.t)
+        return _inputs.is_binary(self.t)
 
     @property
-    def controls(self) -> list[str]:
-        return list(self.encoding.levels)
+    def compared(self) -> np.ndarray:
+        """Which rows are in one of the two arms that are compared: all, unless there are others."""
+        return self.arms[2:].sum(axis=0) == 0
 
-    def categories(self) -> Iterator[np.ndarray]:
-        """For each control that holds labels or just two numbers, each row's level from 0."""
-        for column in map(self.columns.__getitem__, self.controls):
-            if column.levels:
-                yield column.values
-            elif has_two_values(column.values):
-                yield (column.values > column.values.min()).astype(int)
+    def by_cluster(self, values: np.ndarray) -> np.ndarray:
+        """The total of the values in each cluster. Without clusters, each row is its own."""
+        return values if self.clusters is None else np.bincount(self.clusters, values)
+
+    def within(self, values: np.ndarray) -> np.ndarray:
+        """The values less their mean in each level of the absorbed category, if there is one.
+
+        A regression on these gives the slopes that a dummy for each level would.
+        """
+        if self.absorbed is None:
+            return values
+        level = self.columns[self.absorbed].values
+        return values - np.bincount(level, self.weights * values)[level] / self.level_weight
+
+    @property
+    def level_weight(self) -> np.ndarray | float:
+        """For each row, the total weight in its level of the absorbed category."""
+        if self.absorbed is None:
+            return np.inf
+        level = self.columns[self.absorbed].values
+        return np.bincount(level, self.weights)[level]
 
     def subset(self, keep: np.ndarray, note: str) -> "Study":
-        """The study of a narrower population: the rows where `keep` is true."""
-        columns = {name: replace(c, values=c.values[keep]) for name, c in self.columns.items()}
-        narrower = replace(self, t=self.t[keep], y=self.y[keep], rows=self.rows[keep])
-        return replace(narrower, columns=columns, notes=(*self.notes, note), trimmed=True).without()
+        """The study of the rows where `keep` is true."""
+        return replace(
+            self,
+            columns={name: replace(c, values=c.values[keep]) for name, c in self.columns.items()},
+            rows=self.rows[keep],
+            t=self.t[keep],
+            arms=self.arms[:, keep][(np.arange(len(self.arms)) < 2) | self.arms[:, keep].any(1)],
+            y=self.y[keep],
+            weights=self.weights[keep],
+            clusters=None if self.clusters is None else _inputs.numbered(self.clusters[keep]),
+            notes=(*self.notes, note),
+        ).adjusting_for(self.controls)
 
-    def without(self, names: Names = ()) -> "Study":
-        """The same rows, encoded afresh without these controls."""
-        kept = [name for name in self.controls if name not in as_names(names)]
-        encoding, x = encode({name: self.columns[name] for name in kept}, self.n)
-        return replace(self, x=x, encoding=encoding)
+    def adjusting_for(self, controls: list[str], absorb: bool = True) -> "Study":
+        """The same rows with these controls."""
+        encoding, x, absorbed = _encoded(self.columns, controls, self.n, absorb)
+        return replace(self, controls=controls, x=x, encoding=encoding, absorbed=absorbed)
+
+    def with_all_dummies(self) -> "Study":
+        """The same study, with any absorbed category in `x` after all."""
+        return self if self.absorbed is None else self.adjusting_for(self.controls, absorb=False)
 
 
 def read_study(
@@ -75,15 +107,17 @@ def read_study(
     adjust: Names = (),
     *,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
-    binary: bool = True,
+    dose_allowed: bool = False,
     smallest_arm: int = 2,
     also: Names = (),
 ) -> Study:
-    """Read and check the columns of one causal question.
+    """Read and check the columns of one causal question, as an estimator was given it.
 
-    `treated` is the label of the treated arm, unless the treatment is 0/1 or boolean. With
-    `binary=False` the treatment may be any number. `also` names more columns to put in `columns`.
+    With `dose_allowed` the treatment may be any number. `also` names more columns to read.
 
     >>> import polars as pl
     >>> data = pl.DataFrame({"arm": list("abab"), "y": [1, 2, 3, 5], "z": [0, 0, 10, 10]})
@@ -92,132 +126,85 @@ def read_study(
     ([0.0, 1.0, 0.0, 1.0], [-1.0, -1.0, 1.0, 1.0])
     """
     roles = {"treatment": treatment} | ({} if outcome == NO_OUTCOME else {"outcome": outcome})
-    controls = _check_roles(roles, adjust)
+    roles |= {
+        k: name for k, name in [("cluster", cluster), ("weights", weights)] if name is not None
+    }
+    controls = _inputs.check_roles(roles, adjust)
     names = [*roles.values(), *controls, *as_names(also)]
     columns = read_columns(data, names, drop_missing=drop_missing)
-    t = _treatment(columns[treatment], treated, binary)
-    y = _outcome(columns[outcome]) if "outcome" in roles else t
-    _check_arms(treatment, t, smallest_arm)
-    encoding, x = encode({name: columns[name] for name in controls}, len(t))
-    rows, notes = np.arange(len(data)), tuple[str, ...]()
-    if len(t) < len(data):
-        rows = complete_rows(data, names)
-        notes = (f"dropped {len(data) - len(t):,} of {len(data):,} rows for missing values",)
-    study = Study(data, treatment, outcome, t, y, x, encoding, columns, rows, smallest_arm, notes)
+    t, arms = _inputs.read_treatment(columns[treatment], treated, untreated, dose_allowed)
+    n = len(t)
+    encoding, x, absorbed = _encoded(columns, controls, n, absorb=True)
+    dropped = f"dropped {len(data) - n:,} of {len(data):,} rows for missing values"
+    study = Study(
+        data=data,
+        treatment=treatment,
+        outcome=outcome,
+        controls=controls,
+        columns=columns,
+        rows=complete_rows(data, names) if n < len(data) else np.arange(n),
+        t=t,
+        arms=arms,
+        y=_inputs.read_outcome(columns[outcome]) if "outcome" in roles else t,
+        x=x,
+        encoding=encoding,
+        absorbed=absorbed,
+        weights=np.ones(n) if weights is None else _inputs.read_weights(columns[weights]),
+        clusters=None if cluster is None else _inputs.numbered(columns[cluster].values),
+        smallest_arm=smallest_arm,
+        notes=(dropped,) if n < len(data) else (),
+    )
+    if zeros := np.sum(study.weights == 0):
+        study = study.subset(study.weights > 0, f"left out {zeros:,} rows with a weight of zero")
+    check_arms(study)
     _check_controls(study)
     return study
 
 
-def is_binary(values: np.ndarray) -> bool:
-    return bool(np.all((values == 0) | (values == 1)))
+def _encoded(
+    columns: dict[str, Column], controls: list[str], n: int, absorb: bool
+) -> tuple[Encoding, np.ndarray, str | None]:
+    """The controls as a matrix, and the name of the widest category if that is left out of it."""
+    widths = check_size({name: columns[name] for name in controls}, n)
+    wide = [name for name in controls if absorb and widths[name] > MOST_DUMMIES]
+    absorbed = max(wide, key=widths.__getitem__, default=None)
+    return *encode({name: columns[name] for name in controls if name != absorbed}, n), absorbed
 
 
-def has_two_values(values: np.ndarray) -> bool:
-    low, high = values.min(), values.max()
-    return bool(low < high and np.all((values == low) | (values == high)))
-
-
-def _check_roles(roles: dict[str, str], adjust: Names) -> list[str]:
-    """The names of the controls, once it is clear that no column has two roles."""
-    for role, name in roles.items():
-        if not isinstance(name, str | int):
-            raise ValueError(f"Give the {role} as one column name, not a {type(name).__name__}.")
-    if roles["treatment"] == roles.get("outcome"):
-        raise ValueError(f"{name!r} is both treatment and outcome; name two columns.")
-    try:
-        controls = sorted(as_names(adjust), key=str)
-    except TypeError:  # a frame, or a list of sets
-        raise ValueError(
-            "`adjust` takes column names; from a list of adjustment sets, pick one as in sets[0]."
-        ) from None
-    for role, name in roles.items():
-        if name in controls:
-            raise ValueError(f"{name!r} is the {role}, so it cannot be a control; leave it out.")
-    return controls
-
-
-def _treatment(column: Column, treated: Label, binary: bool) -> np.ndarray:
-    if is_constant(column.values):
-        raise ValueError(
-            f"The treatment {column.name!r} is the same in every row, so there is only one arm; "
-            "use data with both treated and untreated rows."
-        )
-    if column.levels is None and treated is None and (not binary or is_binary(column.values)):
-        return column.values
-    labels = list(column.levels or np.unique(column.values).tolist())
-    if len(labels) > 2:
+def check_arms(study: Study) -> None:
+    """Refuse arms that are too small for the estimator, or to tell how they would vary."""
+    sizes = [int(arm.sum()) for arm in study.arms[:2]]
+    if sizes and min(sizes) < study.smallest_arm:
         raise InputError(
-            f"The treatment {column.name!r} has {len(labels):,} different values, not two",
-            "keep two arms and name one with ",
-            Option("treated"),
-            ", or give a numeric dose to ols or double_ml.",
+            f"The arms of {study.treatment!r} have {sizes[1]:,} and {sizes[0]:,} rows, and this "
+            f"method needs {study.smallest_arm} in each",
+            "collect more, or use ols, g_formula or ipw." if min(sizes) >= 2 else "collect more.",
         )
-    labels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in labels]
-    if treated is None and [_spelling(label) for label in labels] == ["0", "1"]:
-        treated = 1
-    matches = [_spelling(label) == _spelling(treated) for label in labels]
-    if treated in labels:
-        matches = [label == treated for label in labels]
-    if treated is None or sum(matches) != 1:
-        given = "" if treated is None else f", not {treated!r}"
+    if any(
+        np.count_nonzero(study.by_cluster(rows)) < 2 for rows in [study.weights, *study.arms[:2]]
+    ):
         raise InputError(
-            f"The treatment {column.name!r} holds {listing(labels)}{given}",
-            "say which is the treated arm, with ",
-            Option("treated", labels[0]),
-            " or ",
-            Option("treated", labels[1]),
-            ".",
-        )
-    is_second = column.values == column.values.max()
-    return (is_second == matches[1]).astype(float)
-
-
-def _spelling(label: Label) -> str:
-    """One spelling for 1, 1.0, True and "1", since a categorical column's labels come as text."""
-    text = str(label).removesuffix(".0")
-    return {"False": "0", "True": "1"}.get(text, text)
-
-
-def _outcome(column: Column) -> np.ndarray:
-    if column.levels and not isinstance(column.levels[0], bool):
-        raise ValueError(
-            f"The outcome {column.name!r} holds labels such as {column.levels[0]!r}; turn it into "
-            "numbers, or into true and false."
-        )
-    if is_constant(column.values):
-        raise ValueError(
-            f"The outcome {column.name!r} is the same in every row; choose one that varies."
-        )
-    return column.values.astype(float, copy=False)
-
-
-def _check_arms(treatment: str, t: np.ndarray, smallest_arm: int) -> None:
-    low, high = int(np.sum(t == t.min())), int(np.sum(t == t.max()))
-    if low + high == len(t) and min(low, high) < smallest_arm:
-        other_way = ", or use ols, g_formula or ipw" if min(low, high) >= 2 else ""
-        raise InputError(
-            f"The arms of {treatment!r} have {high:,} and {low:,} rows, and this method needs "
-            f"{smallest_arm} in each",
-            f"collect more{other_way}.",
+            f"An arm of {study.treatment!r} lies in a single cluster, so its effect cannot be told "
+            "from that cluster's own",
+            "use data with at least two clusters in each arm.",
         )
 
 
 def _check_controls(study: Study) -> None:
     """Refuse controls that are too many for the rows, or restate the treatment or the outcome."""
     x, features = study.x, study.encoding.features
-    if study.n < len(features) + 3:
+    if study.n < len(features) + len(study.arms[2:]) + 3:
         raise ValueError(
             f"{study.n:,} rows are too few to adjust for {listing(study.controls, most=3)}; "
             "use fewer controls or more rows."
         )
     t, y = ((v - v.mean()) / v.std() for v in (study.t, study.y))
-    for combination in constant_combinations(np.column_stack([x, t])).T:
-        names = sorted(
-            {features[j].name for j in np.flatnonzero(abs(combination[:-1]) > 1e-5)}, key=str
-        )
+    for combination in constant_combinations(np.column_stack([x, study.within(t)])).T:
+        names = {features[j].name for j in np.flatnonzero(abs(combination[:-1]) > 1e-5)}
         raise ValueError(
-            f"The treatment {study.treatment!r} can be read off {listing(names)}, which leaves no "
-            "overlap to compare; take a copy of the treatment out of the controls."
+            f"The treatment {study.treatment!r} can be read off "
+            f"{listing(sorted(names, key=str) or [study.absorbed])}, which leaves no overlap to "
+            "compare; take a copy of the treatment out of the controls."
         )
     for j in np.flatnonzero(abs(y @ x) / study.n > 1 - 1e-12):
         raise ValueError(

@@ -5,7 +5,7 @@ import numpy as np
 from causalkit._columns import Frame
 from causalkit._names import Label, Names
 from causalkit.effects._crossfit import SMALLEST_ARM, CrossFit
-from causalkit.effects._inference import Statistic, average, estimate
+from causalkit.effects._inference import Statistic, average, compare
 from causalkit.effects._learners import Learner
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import overlapping
@@ -24,23 +24,28 @@ def aipw(
     learner: Learner = None,
     treatment_learner: Learner = None,
     trim: float | None = None,
+    scale: str = "difference",
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
     seed: int = 0,
 ) -> Estimate:
     """The ATE or ATT from a model of each arm's outcome, corrected by its weighted residuals.
 
-        e   = P(t = 1 | x)          the propensity score
-        mu1 = E[y | t = 1, x]       mu0 = E[y | t = 0, x]
+        t1  = 1 for the treated, else 0       t0  = the same for the untreated
+        e1  = P(treated | x)                  e0  = P(untreated | x)
+        mu1 = E[y | treated, x]               mu0 = E[y | untreated, x]
 
-        ATE = mean of  mu1 + t (y - mu1) / e
-            - mean of  mu0 + (1 - t) (y - mu0) / (1 - e)
+        ATE = mean of  mu1 + t1 (y - mu1) / e1
+            - mean of  mu0 + t0 (y - mu0) / e0
 
-        ATT = sum of  t y                                       over sum(t)
-            - sum of  t mu0 + (1 - t) (y - mu0) e / (1 - e)     over sum(t)
+        ATT = sum of  t1 y                                over sum(t1)
+            - sum of  t1 mu0 + t0 (y - mu0) e1 / e0       over sum(t1)
 
     It is right if either the outcome models or the propensity model are (Robins, Rotnitzky and
-    Zhao 1994). All three are cross-fitted: each row is predicted by a model that never saw it.
+    Zhao 1994). All are cross-fitted: each row is predicted by a model that never saw it.
     The propensity scores are then recalibrated, so that no row gets a huge weight by mistake.
 
     >>> import polars as pl
@@ -56,49 +61,32 @@ def aipw(
         outcome,
         adjust,
         treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
         drop_missing=drop_missing,
         smallest_arm=SMALLEST_ARM,
     )
     study = overlapping(study, estimand, trim)
     predicted = CrossFit(study, learner, treatment_learner, seed)
     mean1, mean0 = arm_means(predicted, estimand, among=np.ones(study.n))
-    return estimate(study, mean1 - mean0, estimand, "aipw")
+    return compare(study, mean1, mean0, scale, estimand, "aipw")
 
 
 def arm_means(predicted: CrossFit, estimand: str, among: np.ndarray) -> tuple[Statistic, Statistic]:
     """The two halves of the formula, `among` the rows that are marked 1."""
-    t, y = predicted.study.t, predicted.study.y
-    e = calibrated(predicted.treatment, t, estimand)
+    study = predicted.study
+    (t0, t1), y = study.arms[:2], study.y
+    e0, e1 = predicted.propensities(estimand)
 
     if estimand == "ATE":
         mu0, mu1 = predicted.outcome_by_arm
-        w1, w0 = among * t / e, among * (1 - t) / (1 - e)
-        mean1 = average(among * mu1 + w1 * (y - mu1), among, weights=w1)
-        mean0 = average(among * mu0 + w0 * (y - mu0), among, weights=w0)
+        w1, w0 = among * t1 / e1, among * t0 / e0
+        mean1 = average(study, among * mu1 + w1 * (y - mu1), among, outcome_weights=w1)
+        mean0 = average(study, among * mu0 + w0 * (y - mu0), among, outcome_weights=w0)
     else:
         mu0 = predicted.untreated_outcome
-        w1, w0 = among * t, among * (1 - t) * e / (1 - e)
-        mean1 = average(w1 * y, among=w1, weights=w1)
-        mean0 = average(w1 * mu0 + w0 * (y - mu0), among=w1, weights=w0)
-    return mean1, mean0
-
-
-def calibrated(e: np.ndarray, t: np.ndarray, estimand: str) -> np.ndarray:
-    """Each score moved halfway to the share treated in a band of rows with like scores.
-
-    Isotonic regression finds the bands (van der Laan and others 2025). An overconfident model
-    then cannot give one row a huge weight, and nothing has to be clipped. Going all the way would
-    add noise to scores that were right.
-
-    >>> calibrated(np.linspace(0, 1, 6), np.array([0, 1, 0, 1, 1, 0]), "ATE").round(2)
-    array([0.17, 0.27, 0.37, 0.63, 0.73, 0.83])
-    """
-    from scipy.optimize import isotonic_regression
-
-    _, tie, counts = np.unique(e.round(9), return_inverse=True, return_counts=True)
-    rate = isotonic_regression(np.bincount(tie, t) / counts, weights=counts).x.round(12)
-    # A band that lacks a needed arm joins the next one, whose rows then stand in for it.
-    mixed = rate[(rate > 0) & (rate < 1)]
-    low, high = (mixed.min(), mixed.max()) if len(mixed) else (0, 0)
-    band = np.unique(rate.clip(low if estimand == "ATE" else 0, high), return_inverse=True)[1][tie]
-    return (e + (np.bincount(band, t) / np.bincount(band))[band]) / 2
+        w1, w0 = among * t1, among * t0 * e1 / e0
+        mean1 = average(study, w1 * y, among=w1, outcome_weights=w1)
+        mean0 = average(study, w1 * mu0 + w0 * (y - mu0), among=w1, outcome_weights=w0)
+    return predicted.allowing_for_levels(mean1), predicted.allowing_for_levels(mean0)

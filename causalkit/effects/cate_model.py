@@ -1,82 +1,97 @@
-"""What the T-, DR- and R-learners share: where they start, and the model that they return."""
+"""What the models of per-row effects return."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from causalkit._columns import Frame, read_columns
-from causalkit._names import Label, Names
-from causalkit.effects._crossfit import SMALLEST_ARM, CrossFit
-from causalkit.effects._inference import estimate
-from causalkit.effects._learners import Predictor
-from causalkit.effects._positivity import check_estimand, check_overlap, trimmed
-from causalkit.effects._propensity import lacks_counterparts
-from causalkit.effects._study import Study, read_study
+from causalkit._columns import Frame, read_columns, take_rows
+from causalkit.effects._cate_problem import Method, Problem, Tau
+from causalkit.effects._inference import compare
+from causalkit.effects._inputs import is_binary
+from causalkit.effects._study import Study
 from causalkit.effects.aipw import arm_means
 from causalkit.effects.estimate import Estimate
+from causalkit.effects.evaluation import Evaluation, evaluate
 
 SMALLEST_GROUP_ARM = 5  # with fewer, an arm's noise is a guess
 
 
-def comparable_study(
-    data: Frame,
-    treatment: str,
-    outcome: str,
-    adjust: Names,
-    estimand: str,
-    trim: float | None,
-    treated: Label,
-    drop_missing: bool,
-) -> tuple[Study, np.ndarray]:
-    """The checked study, and which of its rows have counterparts in the other arm.
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """One learner's model of the effect."""
 
-    The overlap rule lets some others through. A model of per-row effects must not learn from
-    those, or whatever is unusual about them would pass for their effect.
-    """
-    study = read_study(
-        copy(data),  # `average_by` comes back to the frame, which its owner may sort meanwhile
-        treatment,
-        outcome,
-        adjust,
-        treated=treated,
-        drop_missing=drop_missing,
-        smallest_arm=SMALLEST_ARM,
-    )
-    study, e = trimmed(study, trim)
-    check_overlap(study, e, check_estimand(estimand))
-    return study, ~np.logical_or(*lacks_counterparts(study.t, e))
+    problem: Problem
+    method: Method
+
+    @cached_property
+    def tau(self) -> Tau:
+        return self.method(self.problem, np.ones(self.problem.study.n, dtype=bool))
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Each row's effect, from a model that was fitted to the other folds."""
+        problem = self.problem
+        return problem.predicted.out_of_fold(
+            lambda train, test: self.method(problem, train)(problem.frame(test)),
+            "Modelling the effect",
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CateModel:
     """A fitted model of the conditional average treatment effect (CATE).
 
-    `effects` has one value for each row that was used; `rows` gives their places in the frame.
+    Attributes
+    ----------
+    effects
+        The effect for each row that was used. It is NaN where `predict` would give that.
+    rows
+        The positions of those rows in the frame.
+    weights
+        How much each learner counts, by name. Only `cate` has more than one.
     """
 
     method: str
-    estimand: str
-    predicted: CrossFit
-    effect_at: Predictor
+    problem: Problem
+    parts: dict[str, Learnt]
+    weights: dict[str, float]
+
+    def __post_init__(self) -> None:
+        self.effects  # noqa: B018 - fit now, so that any error comes from the call that caused it
 
     @property
     def study(self) -> Study:
-        return self.predicted.study
+        return self.problem.study
 
     @cached_property
     def effects(self) -> np.ndarray:
-        return self.effect_at(self.study.x)
+        return self.predict(take_rows(self.study.data, self.rows))
 
     @property
     def rows(self) -> np.ndarray:
         return self.study.rows
 
     def predict(self, data: Frame) -> np.ndarray:
-        """The effect for each row of the frame `data`, which needs only the controls."""
-        return self.effect_at(self.study.encoding.matrix(data))
+        """The effect for each row of the frame `data`, which needs only the controls.
+
+        If the model was fitted for the ATT or with a trim, a row that has no counterparts gets NaN.
+        """
+        covered, effects = self.problem.covers(data), np.full(len(data), np.nan)
+        if covered.any() or not len(data):
+            used = take_rows(data, np.flatnonzero(covered))
+            effects[covered] = sum(
+                w * self.parts[k].tau(used) for k, w in self.weights.items() if w
+            )
+        return effects.clip(-1, 1) if is_binary(self.study.y) else effects
+
+    def evaluate(self) -> Evaluation:
+        """How well the model ranks and sizes effects, judged on rows that it did not see."""
+        held_out = [
+            weight * self.parts[name].held_out for name, weight in self.weights.items() if weight
+        ]
+        return evaluate(self.problem, np.sum(held_out, axis=0))
 
     def average_by(self, column: str) -> dict[Any, Estimate]:
         """The average effect in each group of a `column` that was fixed before the treatment.
@@ -88,8 +103,9 @@ class CateModel:
         return {label: self._average(group == k) for k, label in enumerate(labels)}
 
     def _average(self, inside: np.ndarray) -> Estimate:
-        mean1, mean0 = arm_means(self.predicted, self.estimand, among=inside)
-        found = estimate(self.study, mean1 - mean0, f"Group {self.estimand}", "aipw")
+        estimand = self.problem.estimand
+        mean1, mean0 = arm_means(self.problem.predicted, estimand, among=inside)
+        found = compare(self.study, mean1, mean0, "difference", f"Group {estimand}", "aipw")
         return replace(found, n=int(inside.sum()))
 
     def _groups(self, name: str) -> tuple[list[Any], np.ndarray]:
@@ -98,17 +114,13 @@ class CateModel:
             raise ValueError(f"Give the groups as one column name, not a {type(name).__name__}.")
         if name in (self.study.treatment, self.study.outcome):
             raise ValueError(f"{name!r} was not fixed before the treatment; group by a control.")
-        data = self.study.data
-        used = data.iloc[self.rows] if hasattr(data, "iloc") else data[self.rows]
-        column = read_columns(used, name)[name]
+        column = read_columns(take_rows(self.study.data, self.rows), name)[name]
         values, group = np.unique(column.values, return_inverse=True)
         labels = [
             column.levels[v] if column.levels else int(v) if v.is_integer() else v
             for v in values.tolist()
         ]
-        smaller_arm = np.minimum(
-            np.bincount(group, self.study.t), np.bincount(group, 1 - self.study.t)
-        )
+        smaller_arm = np.min([np.bincount(group, arm) for arm in self.study.arms[:2]], axis=0)
         if smaller_arm.min() < SMALLEST_GROUP_ARM:
             raise ValueError(
                 f"The group {labels[smaller_arm.argmin()]!r} of {name!r} has under "
@@ -118,8 +130,15 @@ class CateModel:
         return labels, group
 
     def __repr__(self) -> str:
-        low, high = np.quantile(self.effects, [0.05, 0.95])
-        summary = f"mean {self.effects.mean():z.3g}, middle 90% from {low:z.3g} to {high:z.3g}"
-        return "; ".join(
-            [f"CATE by {self.method}: {summary} (n = {self.study.n:,})", *self.study.notes]
-        )
+        low, high = np.nanquantile(self.effects, [0.05, 0.95])
+        summary = f"mean {np.nanmean(self.effects):z.3g}, middle 90% from {low:z.3g} to {high:z.3g}"
+        lines = [f"CATE by {self.method}: {summary} (n = {self.study.n:,})", *self.study.notes]
+        if len(self.weights) > 1:
+            shares = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
+            lines.append(f"weighs {shares}, by their errors out of fold")
+        return "; ".join(lines)
+
+
+def fitted_by(name: str, method: Method, problem: Problem) -> CateModel:
+    """The model of a single learner."""
+    return CateModel(name, problem, {name: Learnt(problem, method)}, {name: 1.0})

@@ -2,7 +2,7 @@
 
 from causalkit._columns import Frame
 from causalkit._names import Label, Names, as_names
-from causalkit.effects._inference import average, estimate, welch_degrees_of_freedom
+from causalkit.effects._inference import average, compare, welch_degrees_of_freedom
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._study import read_study
 from causalkit.effects.estimate import Estimate
@@ -15,13 +15,17 @@ def difference_in_means(
     outcome: str,
     adjust: Names = (),
     *,
+    scale: str = "difference",
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> Estimate:
     """The mean outcome of the treated less that of the untreated, with Welch's (1947) interval.
 
-        mean1 = sum(t y) / sum(t)
-        mean0 = sum((1 - t) y) / sum(1 - t)
+        mean1 = sum(t1 y) / sum(t1)        t1 is 1 for the treated and 0 for the others
+        mean0 = sum(t0 y) / sum(t0)        t0 is the same for the untreated
 
     Their difference is the ATE if the treatment was randomised. Otherwise it is the ATT plus
     selection bias. It adjusts for nothing, so `adjust` must be empty.
@@ -33,11 +37,21 @@ def difference_in_means(
     """
     if as_names(adjust):
         raise ValueError("difference_in_means adjusts for nothing; use g_formula, ipw or aipw.")
-    study = read_study(data, treatment, outcome, treated=treated, drop_missing=drop_missing)
-    t, y = study.t, study.y
+    study = read_study(
+        data,
+        treatment,
+        outcome,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
+        drop_missing=drop_missing,
+    )
+    (t0, t1), y = study.arms[:2], study.y
 
-    mean1 = average(t * y, among=t, weights=t)
-    mean0 = average((1 - t) * y, among=1 - t, weights=1 - t)
+    mean1 = average(study, t1 * y, among=t1, outcome_weights=t1)
+    mean0 = average(study, t0 * y, among=t0, outcome_weights=t0)
 
-    df = welch_degrees_of_freedom(mean1, mean0)
-    return estimate(study, mean1 - mean0, "Unadjusted difference", "difference_in_means", df)
+    name = "Unadjusted difference" if scale == "difference" else "Unadjusted contrast"
+    df = welch_degrees_of_freedom(study, mean1, mean0)
+    return compare(study, mean1, mean0, scale, name, "difference_in_means", df)

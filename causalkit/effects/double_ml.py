@@ -3,7 +3,7 @@
 from causalkit._columns import Frame
 from causalkit._names import Label, Names
 from causalkit.effects._crossfit import SMALLEST_ARM, CrossFit
-from causalkit.effects._inference import Statistic, estimate
+from causalkit.effects._inference import average, estimate
 from causalkit.effects._learners import Learner
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import check_variation
@@ -21,6 +21,9 @@ def double_ml(
     learner: Learner = None,
     treatment_learner: Learner = None,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
     seed: int = 0,
 ) -> Estimate:
@@ -46,18 +49,19 @@ def double_ml(
         outcome,
         adjust,
         treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
         drop_missing=drop_missing,
-        binary=False,
+        dose_allowed=True,
         smallest_arm=SMALLEST_ARM,
     )
     predicted = CrossFit(study, learner, treatment_learner, seed)
-    t_left = study.t - predicted.treatment
+    t_left = study.compared * (study.t - predicted.treatment)
     check_variation(study, t_left)
     y_left = study.y - predicted.outcome
 
-    weights = t_left / (t_left @ t_left)
-    b = float(weights @ y_left)
-    influence = weights * (y_left - b * t_left)
+    b = average(study, t_left * y_left, among=t_left**2, outcome_weights=t_left)
     return estimate(
-        study, Statistic(b, influence, weights), "Variance-weighted effect", "double_ml"
+        study, predicted.allowing_for_levels(b), "Variance-weighted effect", "double_ml"
     )

@@ -1,6 +1,6 @@
 """What every estimator of an average returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import floor, isfinite, log10
 
 
@@ -21,6 +21,8 @@ class Estimate:
         What was estimated, and by which function.
     n, notes
         How many rows were used, and which were left out if the caller asked for that.
+    means
+        The adjusted mean outcome of the "treated" and of the "untreated". A slope has none.
     """
 
     value: float
@@ -31,6 +33,7 @@ class Estimate:
     method: str
     n: int
     notes: tuple[str, ...] = ()
+    means: dict[str, float] | None = field(default=None, hash=False)
 
     def __repr__(self) -> str:
         numbers = (self.value, self.ci_low, self.ci_high, self.std_error)

@@ -1,19 +1,20 @@
 """The adjustment formula: predict each row's outcome in both arms, and average the difference."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from causalkit._columns import Frame
 from causalkit._encoding import independent_columns
 from causalkit._errors import InputError
 from causalkit._names import Label, Names
-from causalkit.effects._inference import Statistic, average, estimate
+from causalkit.effects._inference import Statistic, average, compare
+from causalkit.effects._inputs import is_binary
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import overlapping
-from causalkit.effects._regression import combination, least_squares, with_constant
+from causalkit.effects._regression import combination, least_squares, logit, with_constant
 from causalkit.effects._study import Study, read_study
 from causalkit.effects.estimate import Estimate
+
+EVENTS_PER_TERM = 5  # with fewer, a logit can split an arm's outcomes by luck
 
 
 @with_parameters
@@ -25,7 +26,11 @@ def g_formula(
     *,
     estimand: str = "ATE",
     trim: float | None = None,
+    scale: str = "difference",
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> Estimate:
     """The ATE or ATT from a linear regression in each arm (Robins 1986).
@@ -36,40 +41,58 @@ def g_formula(
         ATE = mean of mu1(x) - mean of mu0(x), over all rows
         ATT = mean of y      - mean of mu0(x), over the treated
 
+    For a true/false outcome each line is a logit, unless the arm has too few events for one.
+
     >>> import polars as pl
     >>> data = pl.DataFrame({"z": [0] * 10 + [1] * 10, "t": [0] * 5 + [1] * 14 + [0]})
     >>> data = data.with_columns(y=3 * pl.col("z") + pl.col("t") * (1 + 4 * pl.col("z")))
     >>> [round(g_formula(data, "t", "y", "z", estimand=e).value, 3) for e in ("ATE", "ATT")]
     [3.0, 3.571]
     """
-    study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
-    study = overlapping(study, estimand, trim)
-    t, y = study.t, study.y
+    study = read_study(
+        data,
+        treatment,
+        outcome,
+        adjust,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
+        drop_missing=drop_missing,
+    )
+    study = overlapping(study, estimand, trim).with_all_dummies()
+    (t0, t1), y = study.arms[:2], study.y
 
     if estimand == "ATE":
         everyone = np.ones(study.n)
-        mean1 = _mean_of_mu(study, arm=1, among=everyone)
-        mean0 = _mean_of_mu(study, arm=0, among=everyone)
+        mean1 = _mean_of_mu(study, fitted_to=t1, among=everyone)
+        mean0 = _mean_of_mu(study, fitted_to=t0, among=everyone)
     else:
-        mean1 = average(t * y, among=t, weights=t)
-        mean0 = _mean_of_mu(study, arm=0, among=t)
-    return estimate(study, mean1 - mean0, estimand, "g_formula")
+        mean1 = average(study, t1 * y, among=t1, outcome_weights=t1)
+        mean0 = _mean_of_mu(study, fitted_to=t0, among=t1)
+    return compare(study, mean1, mean0, scale, estimand, "g_formula")
 
 
-def _mean_of_mu(study: Study, arm: int, among: np.ndarray) -> Statistic:
-    """Fit a line to one arm, predict every row with it, and average `among` the marked rows."""
-    in_arm = study.t == arm
-    x, offset = _what_the_arm_can_learn(study, in_arm)
+def _mean_of_mu(study: Study, fitted_to: np.ndarray, among: np.ndarray) -> Statistic:
+    """Fit mu to the rows of one arm, predict every row, and average `among` the marked ones."""
+    y, in_arm = study.y, study.weights * fitted_to  # the other rows get a weight of zero
+    x, offset = _what_the_arm_can_learn(study, fitted_to == 1)
 
-    line = least_squares((study.y - offset)[in_arm], x[in_arm])
-    mu = line.predict(with_constant(x)) + offset
-    mean = average(mu * among, among, weights=0)
+    events = min(fitted_to @ y, fitted_to @ (1 - y))
+    if is_binary(y) and events >= EVENTS_PER_TERM * (1 + x.shape[1]):
+        mu = logit(y == 1, x, in_arm)[1]
+        steepness = mu * (1 - mu) + 1e-12  # how fast mu rises with the line under it
+        line = least_squares((y - mu) / steepness, x, in_arm * steepness)  # a logit's last step
+    else:
+        line = least_squares(y - offset, x, in_arm)
+        mu, steepness = line.fittedvalues + offset, np.ones(study.n)
+    mean = average(study, mu * among, among, outcome_weights=np.zeros(study.n))
 
     # Chance enters twice: through which rows are averaged, and through the fitted line.
-    of_line = combination(line, point=among @ with_constant(x) / among.sum())
-    influence, weights = np.zeros((2, study.n))
-    influence[in_arm], weights[in_arm] = of_line.influence, of_line.weights
-    return replace(mean, influence=mean.influence + influence, weights=weights)
+    shares = study.weights * among / (study.weights @ among)
+    of_line = combination(study, line, point=(shares * steepness) @ with_constant(x))
+    influence = mean.influence + of_line.influence
+    return Statistic(mean.value, influence, of_line.outcome_weights / steepness)
 
 
 def _what_the_arm_can_learn(study: Study, in_arm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,5 +111,5 @@ def _what_the_arm_can_learn(study: Study, in_arm: np.ndarray) -> tuple[np.ndarra
     varies = independent_columns(x[in_arm] - x[in_arm].mean(axis=0))
     if varies.all():
         return x, np.zeros(study.n)
-    on_both_arms = least_squares(study.y, np.column_stack([study.t, x])).params[2:]
-    return x[:, varies], x[:, ~varies] @ on_both_arms[~varies]
+    on_both_arms = least_squares(study.y, np.column_stack([x, study.arms[1:].T]), study.weights)
+    return x[:, varies], x[:, ~varies] @ on_both_arms.params[1 : 1 + len(varies)][~varies]

@@ -5,7 +5,13 @@ import numpy as np
 from causalkit._columns import Frame
 from causalkit._errors import Option
 from causalkit._names import Label, Names
-from causalkit.effects._inference import Statistic, degrees_of_freedom, estimate, standard_error
+from causalkit.effects._inference import (
+    Statistic,
+    compare,
+    degrees_of_freedom,
+    effective_count,
+    standard_error,
+)
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import OverlapError, overlapping
 from causalkit.effects._regression import logit, with_constant
@@ -22,16 +28,21 @@ def ipw(
     *,
     estimand: str = "ATE",
     trim: float | None = None,
+    scale: str = "difference",
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> Estimate:
     """The ATE or ATT as a difference of weighted means (Horvitz and Thompson 1952; Hajek 1971).
 
-        e = P(t = 1 | x)        the propensity score, from a logit
+        e1 = P(treated | x)        the propensity score, from a logit
+        e0 = P(untreated | x)      which is 1 - e1, unless there are other arms
 
                     treated     untreated
-        w for ATE   1 / e       1 / (1 - e)
-        w for ATT   1           e / (1 - e)
+        w for ATE   1 / e1      1 / e0
+        w for ATT   1           e1 / e0
 
         effect = sum(w y) / sum(w) in the treated arm, less the same in the untreated arm
 
@@ -44,48 +55,69 @@ def ipw(
     >>> [round(ipw(data, "t", "y", "z", estimand=e).value, 3) for e in ("ATE", "ATT")]
     [3.0, 3.571]
     """
-    study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
-    study = overlapping(study, estimand, trim)
-    t = study.t
+    study = read_study(
+        data,
+        treatment,
+        outcome,
+        adjust,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
+        drop_missing=drop_missing,
+    )
+    study = overlapping(study, estimand, trim).with_all_dummies()
+    t0, t1 = study.arms[:2]
 
-    e = logit(t, study.x)
-    w = normalised_weights(t, e, estimand)
-    mean1 = _weighted_mean(study, w * t, e, estimand)
-    mean0 = _weighted_mean(study, w * (1 - t), e, estimand)
+    e = logit(study.arms.argmax(axis=0), study.x, study.weights)
+    w = inverse_weights(study, e, estimand)
+    mean1 = _weighted_mean(study, w, t1, e, estimand)
+    mean0 = _weighted_mean(study, w, t0, e, estimand)
 
     effect = mean1 - mean0
-    _check_unmatched(study, e, effect, study.y - np.where(t == 1, mean1.value, mean0.value))
+    _check_unmatched(study, e, effect, study.y - t1 * mean1.value - t0 * mean0.value)
     # A few heavy rows with unusual outcomes can carry the error, so count those too.
-    df = min(degrees_of_freedom(w), degrees_of_freedom(effect.influence))
-    return estimate(study, effect, estimand, "ipw", df)
+    df = degrees_of_freedom(study, effect.outcome_weights)
+    df = min(df, effective_count(effect.influence**2)) if study.clusters is None else df
+    return compare(study, mean1, mean0, scale, estimand, "ipw", df)
 
 
-def normalised_weights(t: np.ndarray, e: np.ndarray, estimand: str) -> np.ndarray:
-    """w / sum(w), with the sum taken over each row's own arm.
-
-    >>> normalised_weights(np.array([1, 1, 0]), np.array([0.25, 0.75, 0.5]), "ATE").tolist()
-    [0.75, 0.25, 1.0]
-    """
-    w = (e if estimand == "ATT" else 1) / np.where(t == 1, e, 1 - e)
-    return w / np.where(t == 1, w @ t, w @ (1 - t))
+def inverse_weights(study: Study, e: np.ndarray, estimand: str) -> np.ndarray:
+    """w / sum(w), with the sum taken over each row's own arm. `e[k]` is the chance of arm k."""
+    own_arm = np.sum(study.arms * e, axis=0)
+    w = study.weights * (e[1] if estimand == "ATT" else 1) / own_arm
+    return w / (study.arms @ w @ study.arms)
 
 
-def _weighted_mean(study: Study, w: np.ndarray, e: np.ndarray, estimand: str) -> Statistic:
-    """sum(w y). Each row moves it twice: by its own outcome, and by how it shifts the logit."""
-    t, y, x = study.t, study.y, with_constant(study.x)
-    mean = float(w @ y)
-    by_outcome = w * (y - mean)
+def _weighted_mean(
+    study: Study, w: np.ndarray, in_arm: np.ndarray, e: np.ndarray, estimand: str
+) -> Statistic:
+    """sum(w y) in one arm. A row moves it by its own outcome, and by how it shifts the logit."""
+    mean = float((w * in_arm) @ study.y)
+    by_outcome = w * in_arm * (study.y - mean)
 
-    # A row moves the logit's coefficients by information^-1 x (t - e), and they move the weights.
-    information = x.T @ (x * (e * (1 - e))[:, None])
-    log_w_slope = 1 - t if estimand == "ATT" else e - t  # as a row's log odds rise
-    gradient = x.T @ (by_outcome * log_w_slope)
-    by_logit = (t - e) * (x @ (np.linalg.pinv(information, 1e-14, hermitian=True) @ gradient))
+    # How log w changes as a row's log odds of each arm rise. Those of the untreated stay at 0.
+    arms, e = study.arms[1:], e[1:]
+    log_w_slopes = (np.eye(len(e), 1) if estimand == "ATT" else e) - arms
+    by_logit = _through_logit(study, e, by_outcome * log_w_slopes)
 
     # As in HC2: a heavy row has drawn its arm's mean towards itself, and each control uses a row.
-    leverage = normalised_weights(t, e, estimand)
+    leverage = np.max([study.by_cluster(w * arm) for arm in study.arms[:2]], axis=0)
     freedom = np.maximum(1 - leverage, 1e-8) * (1 - study.x.shape[1] / study.n)
-    return Statistic(mean, (by_outcome + by_logit) / np.sqrt(freedom), w)
+    return Statistic(mean, study.by_cluster(by_outcome + by_logit) / np.sqrt(freedom), w * in_arm)
+
+
+def _through_logit(study: Study, e: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """Each row's influence, through the logit, on a number with these slopes in the log odds.
+
+    A row moves the logit's coefficients by its score, x (arm - e), over the information matrix.
+    """
+    x, arms = with_constant(study.x), range(len(e))
+    information = np.block(
+        [[(x.T * (study.weights * e[j] * ((j == k) - e[k]))) @ x for k in arms] for j in arms]
+    )
+    step = np.linalg.pinv(information, 1e-14, hermitian=True) @ (slopes @ x).ravel()
+    return study.weights * np.sum((study.arms[1:] - e) * (step.reshape(len(e), -1) @ x.T), axis=0)
 
 
 def _check_unmatched(study: Study, e: np.ndarray, effect: Statistic, residuals: np.ndarray) -> None:
@@ -93,8 +125,8 @@ def _check_unmatched(study: Study, e: np.ndarray, effect: Statistic, residuals: 
 
     The overlap rule lets a few such rows through, since an outcome model can allow for them.
     """
-    unmatched = abs(study.t - e) < 1e-6
-    shift = effect.weights[unmatched] @ residuals[unmatched]
+    unmatched = study.compared & (e[:2].min(axis=0) < 1e-6)
+    shift = effect.outcome_weights[unmatched] @ residuals[unmatched]
     if abs(shift) > max(standard_error(effect), 1e-6 * study.y.std()):
         raise OverlapError(
             f"{unmatched.sum():,} rows have no overlap in {study.treatment!r}, and they move the "

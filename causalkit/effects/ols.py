@@ -18,6 +18,9 @@ def ols(
     adjust: Names = (),
     *,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> Estimate:
     """The coefficient b of the treatment t in a linear regression that also holds the controls x.
@@ -35,8 +38,17 @@ def ols(
     2.059
     """
     study = read_study(
-        data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
+        data,
+        treatment,
+        outcome,
+        adjust,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
+        drop_missing=drop_missing,
+        dose_allowed=True,
     )
-    b = slope(study.y, study.t, study.x)
+    b = slope(study, study.y, study.t)
     check_variation(study, b.regressor_left)
     return estimate(study, b, "Regression coefficient", "ols", b.df)

@@ -19,7 +19,7 @@ from causalkit.effects._positivity import (
 )
 from causalkit.effects._regression import logit
 from causalkit.effects._study import NO_OUTCOME, Study, read_study
-from causalkit.effects.ipw import normalised_weights
+from causalkit.effects.ipw import inverse_weights
 
 if TYPE_CHECKING:
     from causalkit.pictures import Picture
@@ -31,8 +31,8 @@ class Overlap:
 
     treatment: str
     estimand: str  # what the weights are for
-    treated: np.ndarray  # true or false, one a row
-    propensity: np.ndarray  # one a row
+    treated: np.ndarray  # true or false, for each row of the two arms
+    propensity: np.ndarray  # for each of those rows
     balance: pl.DataFrame  # covariate, before, after: standardised mean differences
     effective_sample_size: dict[str, float]  # of the "treated" and the "untreated", once weighted
     without_counterparts: dict[str, float]  # for "ATE" and "ATT", a share of the population
@@ -74,7 +74,7 @@ class Overlap:
 
         It is saved to `path` if one is given. The `title` is by default the verdict.
         """
-        from causalkit.effects._overlap_picture import draw_overlap  # matplotlib is slow to import
+        from causalkit.effects._plots import draw_overlap  # matplotlib is slow to import
 
         return draw_overlap(
             self.treated, self.propensity, self.balance, self.estimand, path, title or self.verdict
@@ -91,6 +91,9 @@ def overlap(
     estimand: str = "ATE",
     trim: float | None = None,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> Overlap:
     """Propensity scores (Rosenbaum and Rubin 1983), and what weighting by them achieves.
@@ -110,34 +113,42 @@ def overlap(
     if isinstance(outcome, list | tuple | set | frozenset) and not adjust:
         outcome, adjust = None, outcome
     outcome = NO_OUTCOME if outcome is None else outcome
-    study = read_study(data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing)
+    study = read_study(
+        data,
+        treatment,
+        outcome,
+        adjust,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        weights=weights,
+        drop_missing=drop_missing,
+    )
     study, e = trimmed(study, trim)
-    t = study.t
-    weights = normalised_weights(t, logit(t, study.x), check_estimand(estimand))
-    arms = {"treated": t == 1, "untreated": t == 0}
+    arms = {"treated": study.arms[1] == 1, "untreated": study.arms[0] == 1}
+    chances = logit(study.arms.argmax(axis=0), study.x, study.weights)
+    w = inverse_weights(study, chances, check_estimand(estimand))
     return Overlap(
         treatment,
         estimand,
-        treated=arms["treated"],
-        propensity=e,
-        balance=_balance(study, weights),
-        effective_sample_size={k: float(1 / np.sum(weights[v] ** 2)) for k, v in arms.items()},
-        without_counterparts=share_without_counterparts(t, e),
-        supported=supported_estimands(t, e),
+        treated=arms["treated"][study.compared],
+        propensity=e[1, study.compared],
+        balance=_balance(study, w),
+        effective_sample_size={k: float(1 / np.sum(w[rows] ** 2)) for k, rows in arms.items()},
+        without_counterparts=share_without_counterparts(study.arms, e),
+        supported=supported_estimands(study.arms, e),
         notes=study.notes,
     )
 
 
 def _balance(study: Study, weights: np.ndarray) -> pl.DataFrame:
     """Treated minus untreated mean, in units of the arms' unweighted standard deviation."""
-    arm = study.t == 1
-    rows = []
-    for name in study.controls:
+    (t0, t1), rows = study.arms[:2], []
+    as_observed = study.weights * (t1 / (study.weights @ t1) - t0 / (study.weights @ t0))
+    for name in study.encoding.levels:
         for feature in expand(study.columns[name]):
             x = feature.of(study.columns[name])
-            spread = np.sqrt((x[arm].var(ddof=1) + x[~arm].var(ddof=1)) / 2)
-            before = x[arm].mean() - x[~arm].mean()
-            after = (2 * study.t - 1) * weights @ x
-            rows.append((feature.label, before / spread, after / spread))
+            spread = np.sqrt((x[t1 == 1].var(ddof=1) + x[t0 == 1].var(ddof=1)) / 2)
+            rows.append((feature.label, as_observed @ x / spread, (t1 - t0) * weights @ x / spread))
     schema = {"covariate": pl.String, "before": pl.Float64, "after": pl.Float64}
     return pl.DataFrame(rows, schema=schema, orient="row")

@@ -4,10 +4,10 @@ import numpy as np
 
 from causalkit._columns import Frame
 from causalkit._names import Label, Names
-from causalkit.effects._crossfit import CrossFit
-from causalkit.effects._learners import Learner, fit_effect
+from causalkit.effects._cate_problem import Problem, Tau, read_problem
+from causalkit.effects._learners import Learner
 from causalkit.effects._parameters import with_parameters
-from causalkit.effects.cate_model import CateModel, comparable_study
+from causalkit.effects.cate_model import CateModel, fitted_by
 
 
 @with_parameters
@@ -23,6 +23,8 @@ def r_learner(
     effect_learner: Learner = None,
     trim: float | None = None,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
     drop_missing: bool = False,
     seed: int = 0,
 ) -> CateModel:
@@ -40,13 +42,30 @@ def r_learner(
     >>> r_learner(data, "t", "y", "z").predict(pl.DataFrame({"z": [0, 1]})).round()
     array([1., 3.])
     """
-    study, comparable = comparable_study(
-        data, treatment, outcome, adjust, estimand, trim, treated, drop_missing
+    problem = read_problem(
+        data,
+        treatment,
+        outcome,
+        adjust,
+        estimand=estimand,
+        learner=learner,
+        treatment_learner=treatment_learner,
+        effect_learner=effect_learner,
+        trim=trim,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        drop_missing=drop_missing,
+        seed=seed,
     )
-    predicted = CrossFit(study, learner, treatment_learner, seed)
+    return fitted_by("r_learner", residuals_on_residuals, problem)
 
+
+def residuals_on_residuals(problem: Problem, rows: np.ndarray) -> Tau:
+    """tau, learnt from the marked rows."""
+    study, predicted = problem.study, problem.predicted
     t_left = study.t - predicted.treatment
     y_left = study.y - predicted.outcome
+
     ratio = np.divide(y_left, t_left, out=np.zeros(study.n), where=t_left != 0)
-    tau = fit_effect(effect_learner, study.x, ratio, comparable * t_left**2, seed)
-    return CateModel("r_learner", estimand, predicted, tau)
+    return problem.fit_effect(ratio, rows & study.compared, weights=t_left**2)

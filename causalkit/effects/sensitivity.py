@@ -12,7 +12,7 @@ import numpy as np
 
 from causalkit._columns import Frame
 from causalkit._names import Label, Names, as_names, listing, unknown
-from causalkit.effects._inference import critical_value, estimate
+from causalkit.effects._inference import critical_value
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import check_variation
 from causalkit.effects._regression import Slope, slope
@@ -114,6 +114,7 @@ def sensitivity(
     multiples: float | Iterable[float] = (1, 2, 3),
     alpha: float = 0.05,
     treated: Label = None,
+    untreated: Label = None,
     drop_missing: bool = False,
 ) -> Sensitivity:
     """The robustness value of the `ols` coefficient, and how a known control compares with it.
@@ -130,18 +131,28 @@ def sensitivity(
     True
     """
     study = read_study(
-        data, treatment, outcome, adjust, treated=treated, drop_missing=drop_missing, binary=False
+        data,
+        treatment,
+        outcome,
+        adjust,
+        treated=treated,
+        untreated=untreated,
+        drop_missing=drop_missing,
+        dose_allowed=True,
     )
-    b = slope(study.y, study.t, study.x)
+    b = slope(study, study.y, study.t)
     check_variation(study, b.regressor_left)
-    if b.fit.resid.std() < 1e-10 * study.y.std():
+    if b.residuals.std() < 1e-10 * study.y.std():
         raise ValueError(
             f"The regression fits {outcome!r} exactly, which leaves nothing for a confounder to "
             "explain; check for a control that is computed from the outcome."
         )
-    df = int(b.fit.df_resid)
-    fit = estimate(study, b.classical, "Regression coefficient", "ols, classical SE", df)
-    value, std_error = fit.value, fit.std_error
+    value, std_error, df = b.value, b.classical_error, b.spare_rows
+    margin, method = critical_value(df) * std_error, "ols, classical SE"
+    interval = value - margin, value + margin
+    fit = Estimate(
+        value, std_error, *interval, "Regression coefficient", method, study.n, study.notes
+    )
 
     to_zero, to_insignificant = (robustness_value(value, std_error, df, a) for a in (1, alpha))
     names = tuple(sorted(as_names(benchmark), key=str))
@@ -159,15 +170,16 @@ def _strengths(study: Study, names: tuple[str, ...], b: Slope) -> tuple[float, f
     for name in names:
         if name not in study.controls:
             raise unknown("control", name, study.controls)
-    without = study.without(names).x
-    if without.shape == study.x.shape:
+    short = slope(
+        study.adjusting_for([c for c in study.controls if c not in names]), study.y, study.t
+    )
+    if short.spare_rows == b.spare_rows:
         raise ValueError(
             f"The benchmark {listing(names)} adds nothing to the other controls; choose another, "
             "or name it together with those that repeat it."
         )
-    short = slope(study.y, study.t, without)
     r2_treatment = 1 - b.regressor_left.var() / short.regressor_left.var()
-    r2_outcome = 1 - b.fit.ssr / short.fit.ssr
+    r2_outcome = 1 - b.residuals.var() / short.residuals.var()
     return max(float(r2_treatment), 0.0), max(float(r2_outcome), 0.0)
 
 

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from causalkit._columns import Frame
 from causalkit._names import Label, Names
-from causalkit.effects._crossfit import CrossFit
-from causalkit.effects._learners import Learner, Predictor, fit
+from causalkit.effects._cate_problem import Problem, Tau, read_problem
+from causalkit.effects._inputs import is_binary
+from causalkit.effects._learners import Learner
 from causalkit.effects._parameters import with_parameters
-from causalkit.effects._study import is_binary
-from causalkit.effects.cate_model import CateModel, comparable_study
+from causalkit.effects.cate_model import CateModel, fitted_by
 
 
 @with_parameters
@@ -26,6 +26,8 @@ def t_learner(
     treatment_learner: Learner = None,
     trim: float | None = None,
     treated: Label = None,
+    untreated: Label = None,
+    cluster: str | None = None,
     drop_missing: bool = False,
     seed: int = 0,
 ) -> CateModel:
@@ -44,18 +46,38 @@ def t_learner(
     >>> t_learner(data, "t", "y", "z").predict(pl.DataFrame({"z": [0, 1]})).round()
     array([1., 3.])
     """
-    study, comparable = comparable_study(
-        data, treatment, outcome, adjust, estimand, trim, treated, drop_missing
+    problem = read_problem(
+        data,
+        treatment,
+        outcome,
+        adjust,
+        estimand=estimand,
+        learner=learner,
+        treatment_learner=treatment_learner,
+        trim=trim,
+        treated=treated,
+        untreated=untreated,
+        cluster=cluster,
+        drop_missing=drop_missing,
+        seed=seed,
     )
-    predicted = CrossFit(study, learner, treatment_learner, seed)
-    t, y, x = study.t[comparable], study.y[comparable], study.x[comparable]
-
-    mu1 = fit(learner, x[t == 1], y[t == 1], seed)
-    mu0 = fit(learner, x[t == 0], y[t == 0], seed)
-    return CateModel("t_learner", estimand, predicted, partial(_tau, mu1, mu0))
+    return fitted_by("t_learner", two_models, problem)
 
 
-def _tau(mu1: Predictor, mu0: Predictor, x: np.ndarray) -> np.ndarray:
+def two_models(problem: Problem, rows: np.ndarray) -> Tau:
+    """tau, learnt from the marked rows."""
+    study, predicted = problem.study, problem.predicted
+    (t0, t1), y = study.arms[:2] == 1, study.y
+    if predicted.learner is None or study.absorbed:  # what a level adds to both arms is no effect
+        beside = np.column_stack([predicted.controls.x, study.arms[1:].T])
+        y = y - predicted.controls.fixed_effects(y, study.weights, beside)
+
+    mu1 = problem.fit(predicted.learner, y, rows & t1, study.weights)
+    mu0 = problem.fit(predicted.learner, y, rows & t0, study.weights)
+    return partial(_tau, mu1, mu0)
+
+
+def _tau(mu1: Tau, mu0: Tau, x: Frame) -> np.ndarray:
     return mu1(x) - mu0(x)
 
 

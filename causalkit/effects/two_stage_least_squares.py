@@ -9,10 +9,17 @@ from causalkit._columns import Frame
 from causalkit._encoding import expand, independent_columns
 from causalkit._errors import InputError
 from causalkit._names import Label, Names, as_names
-from causalkit.effects._inference import Statistic, covariance, critical_value, estimate
+from causalkit.effects._inference import (
+    Statistic,
+    covariance,
+    critical_value,
+    estimate,
+    standard_error,
+)
+from causalkit.effects._inputs import has_two_values
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._regression import slope
-from causalkit.effects._study import Study, has_two_values, read_study
+from causalkit.effects._study import Study, read_study
 from causalkit.effects.estimate import Estimate
 
 
@@ -21,7 +28,7 @@ class IVEstimate(Estimate):
     """An `Estimate` whose interval is Anderson and Rubin's, with the strength of its instrument."""
 
     first_stage_f: float  # the classical F, which textbooks report
-    robust_first_stage_f: float  # with HC2 errors
+    robust_first_stage_f: float  # with HC2 errors, or clustered ones
 
     def __repr__(self) -> str:
         too_weak = ", too weak to bound the effect" if self.ci_high == inf else ""
@@ -38,6 +45,8 @@ def two_stage_least_squares(
     *,
     instrument: str,
     treated: Label = None,
+    cluster: str | None = None,
+    weights: str | None = None,
     drop_missing: bool = False,
 ) -> IVEstimate:
     """The instrument's effect on the outcome over its effect on the treatment, given the controls.
@@ -64,28 +73,30 @@ def two_stage_least_squares(
         outcome,
         adjust,
         treated=treated,
+        cluster=cluster,
+        weights=weights,
         drop_missing=drop_missing,
-        binary=False,
+        dose_allowed=True,
         also=name,
     )
     z = _instrument(study, name)
 
-    first_stage = slope(study.t, z, study.x)
-    reduced_form = slope(study.y, z, study.x)
+    first_stage = slope(study, study.t, z)
+    reduced_form = slope(study, study.y, z)
     if abs(first_stage.value) < 1e-10 * study.t.std():
         raise ValueError(
             f"The instrument {name!r} does not move {treatment!r} at all; choose another."
         )
     effect = reduced_form / first_stage
 
-    is_late = study.binary and has_two_values(z) and not study.x.size
+    is_late = study.binary and has_two_values(z) and not study.x.size and study.absorbed is None
     estimand = "LATE" if is_late else "IV coefficient"
     usual = estimate(study, effect, estimand, "two_stage_least_squares", first_stage.df)
     low, high = _anderson_rubin(reduced_form, first_stage, critical_value(first_stage.df))
     return IVEstimate(
         **vars(replace(usual, ci_low=low, ci_high=high)),
-        first_stage_f=_f_statistic(first_stage.classical),
-        robust_first_stage_f=_f_statistic(first_stage),
+        first_stage_f=_f_statistic(first_stage.value, first_stage.classical_error),
+        robust_first_stage_f=_f_statistic(first_stage.value, standard_error(first_stage)),
     )
 
 
@@ -105,9 +116,8 @@ def _anderson_rubin(on_y: Statistic, on_t: Statistic, critical: float) -> tuple[
     return (yt - reach) / tt, (yt + reach) / tt
 
 
-def _f_statistic(first_stage: Statistic) -> float:
-    square, variance = first_stage.value**2, covariance(first_stage, first_stage)
-    return square / variance if variance > 1e-20 * square else inf
+def _f_statistic(value: float, std_error: float) -> float:
+    return (value / std_error) ** 2 if std_error > 1e-10 * abs(value) else inf
 
 
 def _one_name(instrument: str) -> str:
@@ -131,7 +141,7 @@ def _instrument(study: Study, name: str) -> np.ndarray:
             "two groups."
         )
     z = features[0].of(study.columns[name]) if features else np.zeros(study.n)
-    if not independent_columns(np.column_stack([study.x, z])).all():
+    if not independent_columns(np.column_stack([study.x, study.within(z)])).all():
         raise ValueError(
             f"The instrument {name!r} is constant, or fixed by the controls; choose one that "
             "varies by itself."

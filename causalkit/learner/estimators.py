@@ -91,7 +91,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     [True, False, True]
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Choose the terms and estimate their coefficients.
 
         Parameters
@@ -100,6 +100,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             The predictors: numbers, with no missing values. Give a category as dummy columns.
         y : array of shape (rows,)
             Each row's class. There must be exactly two classes.
+        sample_weight : array of shape (rows,), optional
+            How much each row counts. Only the ratios between weights matter.
         """
         table, labels = validate_data(self, X, y, dtype=float)
         check_classification_targets(labels)
@@ -110,7 +112,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
                 "class(es), not 2; use AutoRegressor for a number."
             )
         self.scaling_ = find_scaling(table)
-        target, weight = codes.astype(float), np.ones(len(codes))
+        target, weight = codes.astype(float), _relative_weights(sample_weight, len(codes))
         data = Data(self.scaling_(table), target, weight, self.scaling_.categories, binary=True)
         with one_thread():
             self.model_ = best_model(data)

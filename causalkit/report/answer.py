@@ -2,7 +2,7 @@
 
 from causalkit._names import Label
 from causalkit.effects import Estimate
-from causalkit.effects._study import is_binary
+from causalkit.effects._inputs import is_binary
 from causalkit.report.estimation import AVERAGES, Plan, interval
 
 MEANINGS = {

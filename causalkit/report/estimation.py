@@ -61,7 +61,9 @@ def make_plan(
         raise unknown("method", method, METHODS)
     options: dict[str, Any] = {"treated": treated, "drop_missing": drop_missing}
     two_arms = table[q.treatment].gather(complete_rows(table, q.treatment)).n_unique() <= 2
-    study = read_study(table, q.treatment, q.outcome, q.adjust or [], binary=two_arms, **options)
+    study = read_study(
+        table, q.treatment, q.outcome, q.adjust or [], dose_allowed=not two_arms, **options
+    )
     method = method or ("aipw" if study.binary else "double_ml")
     if method not in AVERAGES and (estimand or trim is not None):
         why = f"the method is {method}" if study.binary else f"{q.treatment!r} has no two arms"

@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 from causalkit.effects import aipw, double_ml, dr_learner, g_formula, ipw, ols, r_learner, t_learner
-from causalkit.effects._crossfit import assign_folds
+from causalkit.effects._sampling import assign_folds
+from causalkit.effects._study import read_study
 from tests.effects.helpers import (
     ADJUSTING,
     CONTROLS,
@@ -79,7 +80,7 @@ def test_an_id_column_is_named(method):
 
 def test_every_fold_has_both_arms():
     t = np.repeat([0.0, 1.0], [2970, 30])
-    fold = assign_folds(t, seed=0)
+    fold = assign_folds(read_study(pl.DataFrame({"t": t, "y": -t}), "t", "y"), seed=0)
     assert np.bincount(fold, t).min() >= 5 and np.bincount(fold, 1 - t).min() >= 500
 
 

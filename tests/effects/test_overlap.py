@@ -90,7 +90,7 @@ def test_real_overlap_is_seldom_refused(rule):
 def test_the_rule_at_its_edges(odd_score, odd_rows, supported):
     t = np.repeat([0, 1] if odd_score < 0.5 else [1, 0], 50)
     e = np.where(np.arange(100) < odd_rows, odd_score, 0.5)
-    assert supported_estimands(t, e) == supported
+    assert supported_estimands(np.array([1 - t, t]), np.array([1 - e, e])) == supported
 
 
 @pytest.mark.parametrize("method", [g_formula, ipw, aipw])

@@ -1,4 +1,4 @@
-"""The picture of an `Overlap`."""
+"""The pictures of an `Overlap` and of an `Evaluation`."""
 
 from os import PathLike
 from textwrap import fill
@@ -64,6 +64,38 @@ def _draw_balance(ax: Axes, balance: pl.DataFrame, estimand: str) -> None:
     if shown.height < balance.height:
         ax.set_ylabel(f"{shown.height} of {balance.height:,}, the least balanced")
     _legend(ax)
+
+
+def draw_evaluation(
+    gain: pl.DataFrame,
+    calibration: pl.DataFrame,
+    outcome: str,
+    path: str | PathLike[str] | None,
+    title: str,
+) -> Picture:
+    figure, (left, right) = new_plot(title, 1, 2, size=(10, 4.4))
+    left.plot(gain["share"], gain["gain"], color=BLUE, label="highest predicted effect first")
+    left.plot(gain["share"], gain["at_random"], "--", color=GREY, label="at random")
+    left.xaxis.set_major_formatter("{x:.0%}")
+    left.set_xlabel("Share of the rows treated")
+    left.set_ylabel(f"Gain in the mean of {outcome}", parse_math=False)
+    predicted, observed, low, high = calibration.to_numpy().T
+    right.errorbar(
+        predicted,
+        observed,
+        [observed - low, high - observed],
+        fmt="o",
+        color=BLUE,
+        label="a fifth of the rows (95% CI)",
+    )
+    ends = [predicted.min(), predicted.max()]
+    right.plot(ends, ends, "--", color=GREY, label="as predicted")
+    right.set(xlabel="Predicted effect, out of fold", ylabel="Observed effect")
+    _legend(left)
+    _legend(right)
+    if path is not None:
+        save(figure, path)
+    return figure
 
 
 def _legend(ax: Axes) -> None:

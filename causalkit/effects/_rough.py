@@ -1,0 +1,151 @@
+"""Confounding that is too rough for a flexible learner to follow by itself.
+
+A learner shrinks whatever few rows speak for. That is good for prediction, but here the part that
+it shrinks away is confounding, and stays in the estimate. It happens with:
+
+- a category of many small levels, such as villages;
+- the same when the levels are numbers that only look like amounts;
+- a pattern in several flags together, of which no flag or pair shows a trace;
+- a sharp step in a weighted sum of controls.
+
+Levels are given *fixed effects*: each has its own mean, fitted to all its rows and never shrunk
+(Mundlak 1978; Arkhangelsky and Imbens 2024). A weighted sum is given to the learner as a column.
+The last three kinds are found by looking at what a first fit leaves.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from causalkit.effects._learners import fit
+from causalkit.effects._regression import least_squares
+from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
+from causalkit.effects._study import Study
+
+SAMPLE = 10_000  # rows of each arm for the first fit; what it leaves is judged on all rows
+FEW_VALUES = 8  # a column with no more than these is crossed with others
+MOST_CROSSED = 15  # columns, which make 560 pairs and triples
+MOST_FOUND = 3
+STANDS_OUT = 4.0  # standard errors; a false alarm costs only a little precision
+
+
+@dataclass(frozen=True)
+class Controls:
+    """The controls as a flexible model gets them: columns, and groups with fixed effects."""
+
+    x: np.ndarray
+    groups: list[np.ndarray]  # for each grouping, each row's level
+
+    def fixed_effects(
+        self, values: np.ndarray, weights: np.ndarray, beside: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The part of the values that a regression puts down to the levels, `beside` columns."""
+        from scipy import sparse
+        from scipy.sparse.linalg import lsqr
+
+        if not self.groups:
+            return np.zeros(len(values))
+        dummies = sparse.hstack(
+            [sparse.eye_array(g.max() + 1, format="csr")[g] for g in self.groups]
+        )
+        design = dummies if beside is None else sparse.hstack([dummies, beside])
+        # Columns of equal length make the iterations few. A level with no weight gets no effect.
+        scale = 1 / np.sqrt(weights @ design.multiply(design) + 1e-300)
+        root, mean = np.sqrt(weights), np.average(values, weights=weights)
+        scaled = sparse.diags_array(root) @ design @ sparse.diags_array(scale)
+        coefficients = scale * lsqr(scaled, root * (values - mean), atol=1e-10, btol=1e-10)[0]
+        return dummies @ coefficients[: dummies.shape[1]] + mean * (beside is None)
+
+    def with_effects_on(
+        self, target: np.ndarray, weights: np.ndarray, also: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The columns, and the levels' effect on the target as one more in place of dummies."""
+        if not self.groups:
+            return self.x
+        beside = self.x if also is None else np.column_stack([self.x, also])
+        effects = self.fixed_effects(target, weights, beside) / target.std()
+        return np.column_stack([self.x, effects.round(7)])
+
+    def leverage(self, n: int) -> np.ndarray:
+        """How far each row draws its levels' means to itself. A level of one row counts as two."""
+        return np.minimum(sum((1 / np.bincount(g)[g] for g in self.groups), np.zeros(n)), 0.5)
+
+
+def known_groups(study: Study) -> Controls:
+    """Fixed effects for each category with so many levels that shrinking them would show.
+
+    The bias grows as levels / rows and the standard error as 1 / sqrt(rows). From 50 levels on,
+    dummies would also make the learner slow.
+    """
+    many = np.clip(np.sqrt(len(study.by_cluster(study.weights))) / 2, 5, 50)
+    names = [name for name in study.controls if len(study.columns[name].levels or ()) > many]
+    kept = [feature.name not in names for feature in study.encoding.features]
+    return Controls(
+        study.x[:, kept] if names else study.x, [study.columns[n].values for n in names]
+    )
+
+
+def find_controls(study: Study) -> Controls:
+    """The known groups, and whatever else stands out in a first fit's residuals."""
+    controls, counted = known_groups(study), assigned_separately(study)
+    some = sample_of_each(np.arange(len(study.arms)) @ study.arms, SAMPLE, counted)
+    ones, arms = np.ones(study.n), np.column_stack([study.t, study.arms[2:].T])
+    residuals, sums = [], []
+    for target, beside in [(study.t, arms[:, :0]), (study.y, arms)]:
+        x = np.column_stack([controls.with_effects_on(target, ones, beside), beside])
+        left = target - fit(None, x[some], target[some])(x)
+        residuals.append(counted * (left - controls.fixed_effects(left, ones)) / target.std())
+        index = _index(target[some], x[some], controls.x)
+        if _roughness(_bands(index), residuals[-1]) > STANDS_OUT:
+            sums.append(index)
+    controls = replace(controls, x=np.column_stack([controls.x, *sums]))
+
+    candidates = [g for g in _candidates(study) if share_within(study.t, g) > 1 / 4]
+    for _ in range(MOST_FOUND if candidates else 0):
+        scores = [max(_roughness(g, left) for left in residuals) for g in candidates]
+        if max(scores) < STANDS_OUT:
+            break
+        controls = replace(controls, groups=[*controls.groups, candidates[np.argmax(scores)]])
+        residuals = [left - controls.fixed_effects(left, 1.0 * counted) for left in residuals]
+        residuals = [counted * left for left in residuals]
+    return controls
+
+
+def _candidates(study: Study) -> list[np.ndarray]:
+    """Groupings that may matter: numbers that repeat, and the cells of few-valued columns."""
+    levels = [np.unique(study.columns[n].values, return_inverse=True)[1] for n in study.controls]
+    few = [g for g in levels if 0 < g.max() < FEW_VALUES]
+    chosen = [few] if len(few) > 3 else []
+    for size in (2, 3) if len(few) <= MOST_CROSSED else ():
+        chosen += map(list, combinations(few, size))
+    cells = [np.unique(_cell(columns), return_inverse=True)[1] for columns in chosen]
+    return [g for g in levels + cells if 2 < g.max() < study.n / 3]
+
+
+def _cell(columns: list[np.ndarray]) -> np.ndarray:
+    """One number for each combination of levels."""
+    return np.sqrt(np.arange(2, 2 + len(columns)) + np.pi) @ np.array(columns)
+
+
+def _index(target: np.ndarray, fitted_on: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """The weighted sum of the columns of x that a linear regression finds."""
+    spread = fitted_on.std(axis=0) + 1e-300
+    slopes = (
+        least_squares(target, (fitted_on - fitted_on.mean(axis=0)) / spread).params[1:] / spread
+    )
+    return (x @ slopes[: x.shape[1]] / target.std()).round(9)
+
+
+def _bands(values: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.quantile(values, np.linspace(0, 1, 25)[1:-1]), values)
+
+
+def _roughness(group: np.ndarray, residuals: np.ndarray) -> float:
+    """How far residuals of one level agree with each other, in standard errors.
+
+    This is the sum of their products over all pairs of rows that share a level. Its variance
+    comes from the same pairs, so unequal noise does not pass for agreement.
+    """
+    r1, r2, r4 = (np.bincount(group, residuals**power) for power in (1, 2, 4))
+    return float(np.sum(r1**2 - r2) / np.sqrt(2 * np.sum(r2**2 - r4) + 1e-12))
