@@ -14,7 +14,15 @@ from causalkit._progress import progress
 from causalkit.effects._calibration import halfway_isotonic, platt
 from causalkit.effects._inference import Statistic
 from causalkit.effects._inputs import has_two_values
-from causalkit.effects._learners import Inputs, Learner, as_frame, fit, picks_by_name
+from causalkit.effects._learners import (
+    Inputs,
+    Learner,
+    Predictor,
+    as_frame,
+    fit,
+    fit_by_level,
+    picks_by_name,
+)
 from causalkit.effects._rough import Controls, find_controls, known_groups
 from causalkit.effects._sampling import assign_folds, assigned_separately
 from causalkit.effects._study import Study
@@ -128,17 +136,15 @@ class CrossFit:
         So a small arm borrows from a large one, and knows of a group that only the other arm has.
         A true/false outcome gets the first fit alone, which keeps its chances within 0 and 1.
         """
-        arms, y, weights = self.study.arms, self.study.y, self.study.weights
+        arms, y = self.study.arms, self.study.y
         x_and_arm = np.column_stack([x, arms[1:].T])
-        together = fit(None, x_and_arm[train], y[train], self.seed, weights[train])
-        mu = []
+        together = self._fit(None, x_and_arm, y, train)
+        left, mu = y - together(x_and_arm), []
         for k in (0, 1):
             in_arm = np.tile(np.arange(1, len(arms)) == k, (test.sum(), 1))
             mu.append(together(np.column_stack([x[test], in_arm])))
             if not has_two_values(y):
-                rows = train & (arms[k] == 1)
-                left = y[rows] - together(x_and_arm[rows])
-                mu[k] += fit(None, x[rows], left, self.seed, weights[rows])(x[test])
+                mu[k] += self._fit(None, x, left, train & (arms[k] == 1))(x[test])
         return np.column_stack(mu)
 
     def _inputs(
@@ -154,17 +160,20 @@ class CrossFit:
         """E[target | x] for every row, learnt from the marked `rows`."""
         from sklearn.base import is_classifier
 
-        weights = rows * self.study.weights
-
         def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-            train = train & rows
-            return fit(learner, x[train], target[train], self.seed, weights[train])(x[test])
+            return self._fit(learner, x, target, train & rows)(x[test])
 
         expected = self.out_of_fold(predict, label)
         if learner is None or not is_classifier(learner) or not has_two_values(target[rows]):
             return expected
         low, span = target.min(), np.ptp(target)
-        return low + span * platt((expected - low) / span, target > low, weights)
+        return low + span * platt((expected - low) / span, target > low, rows * self.study.weights)
+
+    def _fit(self, learner: Learner, x: Inputs, target: np.ndarray, rows: np.ndarray) -> Predictor:
+        weights, clusters = self.study.weights[rows], self.study.clusters
+        if learner is None and clusters is not None:
+            return fit_by_level(x[rows], target[rows], weights, clusters[rows])
+        return fit(learner, x[rows], target[rows], self.seed, weights)
 
     def _finished(
         self, expected: np.ndarray, target: np.ndarray, residuals: np.ndarray, rows: np.ndarray

@@ -46,6 +46,23 @@ def fit(
     return partial(_in_own_units, model.predict, origin, unit)
 
 
+def fit_by_level(
+    x: np.ndarray, y: np.ndarray, weight: np.ndarray, cluster: np.ndarray
+) -> Predictor:
+    """The default learner for clustered rows: one fit to the rows, and one to the clusters.
+
+    A control that is the same throughout a cluster gets the second, with one row for each. With
+    all the rows, a learner would bend its curve through every cluster's own luck.
+    """
+    _, first, cluster = np.unique(cluster, return_index=True, return_inverse=True)
+    shared = np.all(x == x[first][cluster], axis=0)
+    of_rows = fit(None, x[:, ~shared], y, weight=weight)
+    totals = np.bincount(cluster, weight)
+    left = np.bincount(cluster, weight * (y - of_rows(x[:, ~shared]))) / totals
+    of_clusters = fit(None, x[first][:, shared], left, weight=totals / np.bincount(cluster))
+    return lambda new: of_rows(new[:, ~shared]) + of_clusters(new[:, shared])
+
+
 def picks_by_name(learner: Learner) -> bool:
     """Whether the learner chooses and encodes its own columns, and so wants them as they came."""
     from sklearn.compose import ColumnTransformer

@@ -19,7 +19,7 @@ from itertools import combinations
 import numpy as np
 
 from causalkit.effects._learners import fit
-from causalkit.effects._regression import least_squares
+from causalkit.effects._regression import least_squares, with_constant
 from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
 from causalkit.effects._study import Study
 
@@ -27,6 +27,7 @@ SAMPLE = 10_000  # rows of each arm for the first fit; what it leaves is judged 
 FEW_VALUES = 8  # a column with no more than these is crossed with others
 MOST_CROSSED = 15  # columns, which make 560 pairs and triples
 MOST_FOUND = 3
+STEEPNESS = 10  # a first guess at a step: half a standard deviation wide
 STANDS_OUT = 4.0  # standard errors; a false alarm costs only a little precision
 
 
@@ -98,7 +99,7 @@ def find_controls(study: Study) -> Controls:
         residuals.append(counted * (left - controls.fixed_effects(left, ones)) / target.std())
         index = _index(target[some], x[some], controls.x)
         if _roughness(_bands(index), residuals[-1]) > STANDS_OUT:
-            sums.append(index)
+            sums += [index, _sharpened(index[some], target[some], x[some], controls.x)]
     controls = replace(controls, x=np.column_stack([controls.x, *sums]))
 
     candidates = [g for g in _candidates(study) if share_within(study.t, g) > 1 / 4]
@@ -135,6 +136,33 @@ def _index(target: np.ndarray, fitted_on: np.ndarray, x: np.ndarray) -> np.ndarr
         least_squares(target, (fitted_on - fitted_on.mean(axis=0)) / spread).params[1:] / spread
     )
     return (x @ slopes[: x.shape[1]] / target.std()).round(9)
+
+
+def _sharpened(
+    index: np.ndarray, target: np.ndarray, fitted_on: np.ndarray, x: np.ndarray
+) -> np.ndarray:
+    """The weighted sum in which the target steps, if it does. A linear fit only comes near that.
+
+    It fits  target = a line + height expit(weighted sum),  starting from a step in the `index`.
+    """
+    from scipy.optimize import least_squares as curve_fit
+    from scipy.special import expit
+
+    line = least_squares(target / target.std(), fitted_on).model
+    z = with_constant(fitted_on[:, : x.shape[1]])
+
+    def off_the_line(values: np.ndarray) -> np.ndarray:
+        return values - line.exog @ (line.pinv_wexog @ values)
+
+    def misfit(weights: np.ndarray) -> np.ndarray:
+        step = off_the_line(expit(z @ weights))
+        return left - step * (step @ left) / (step @ step + 1e-12)
+
+    left, direction = off_the_line(line.endog), np.linalg.lstsq(z, index / index.std())[0]
+    cuts = np.quantile(z @ direction, np.linspace(0.05, 0.95, 19))
+    starts = [STEEPNESS * (direction - cut * np.eye(len(direction))[0]) for cut in cuts]
+    start = min(starts, key=lambda weights: np.linalg.norm(misfit(weights)))
+    return expit(with_constant(x) @ curve_fit(misfit, start, max_nfev=15).x).round(6)
 
 
 def _bands(values: np.ndarray) -> np.ndarray:

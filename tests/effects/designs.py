@@ -138,7 +138,9 @@ FEW_EVENTS = {
     "1% events, 10% treated": partial(
         risks, rows=1000, share=0.1, risk=0.01, ratio=1, scale="difference"
     ),
-    "3% events, doubled": partial(risks, rows=400, share=0.3, risk=0.03, ratio=2, scale="difference"),
+    "3% events, doubled": partial(
+        risks, rows=400, share=0.3, risk=0.03, ratio=2, scale="difference"
+    ),
     "rare purchases": rare_purchases,
 }
 FEW_EVENTS_AS_A_RATIO = {
@@ -167,9 +169,11 @@ def outcomes(design, method, seeds):
             found, refused = estimate(), False
         except effects.OverlapError:
             found, refused = None, True
-            with suppress(effects.OverlapError):
+            with suppress(ValueError):
                 found = estimate(trim=0.05) if method in AVERAGES else None
         covers = found and bool(found.ci_low <= case.truth <= found.ci_high)
-        rows.append((found and found.value - case.truth, found and found.std_error, covers, refused))
+        rows.append(
+            (found and found.value - case.truth, found and found.std_error, covers, refused)
+        )
     schema = {"error": float, "std_error": float, "covers": bool, "refused": bool}
     return pl.DataFrame(rows, schema, orient="row")
