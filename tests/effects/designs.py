@@ -45,7 +45,11 @@ def clustered(rng, clusters, by_cluster):
     g = np.repeat(np.arange(clusters), sizes)
     shock, slope, wealth = rng.normal(size=(3, clusters))[:, g]
     a, noise = rng.normal(size=(2, len(g)))
-    t = rng.permutation(np.arange(clusters) % 2)[g] if by_cluster else coin(rng, expit(0.5 * a))
+    if by_cluster:  # half of them, the wealthier more often
+        luck = 0.7 * wealth + rng.logistic(size=clusters)[g]
+        t = 1 * (luck > np.median(np.unique(luck)))
+    else:
+        t = coin(rng, expit(0.5 * a + 0.5 * wealth))
     y = t * (1 + 0.4 * slope) + a + 0.5 * wealth + 0.6 * shock + noise
     return study({"a": a, "wealth": wealth}, t, y, 1.0, {"g": g}, cluster="g")
 
@@ -118,6 +122,44 @@ def trial_with_many_controls(rng):
     return confounded(rng, named(x), np.full(100, 0.5), x[0])
 
 
+# The methods were not tuned on the next five.
+
+
+def pair_of_small_categories(rng):
+    """Shops and weeks both confound, and so does a number that goes with the shop."""
+    shop, week = rng.integers(60, size=1500), rng.integers(25, size=1500)
+    m = rng.normal(size=60)[shop] + rng.normal(size=25)[week]
+    a = m + rng.normal(size=1500)
+    controls = {"shop": shop.astype(str), "week": week, "a": a}
+    return confounded(rng, controls, expit(0.3 * m + 0.2 * a), m + np.sin(a))
+
+
+def parity_among_noise(rng):
+    """Four of seven flags matter, and only by whether an odd number of them are on."""
+    x = rng.integers(2, size=(7, 2000))
+    m = 2 * (x[:4].sum(axis=0) % 2) - 1
+    return confounded(rng, named(x) | {"a": rng.normal(size=2000)}, expit(0.6 * m), m)
+
+
+def band_on_a_sum(rng):
+    x = rng.normal(size=(5, 4000))
+    m = abs(x[0] - x[1] + 0.5 * x[2] - 1) < 1
+    return confounded(rng, named(x), 0.3 + 0.4 * m, 1.5 * m)
+
+
+def sawtooth(rng):
+    """A price that ends in 9 changes both who is treated and what they spend."""
+    price, a = rng.integers(100, 300, size=3000), rng.normal(size=3000)
+    m = price % 10 == 9
+    return confounded(rng, {"price": price, "a": a}, 0.35 + 0.4 * m, 2 * m + a + price / 100)
+
+
+def chessboard(rng):
+    x = rng.uniform(0, 3, size=(3, 4000))
+    m = (np.floor(x[0]) + np.floor(x[1])) % 2
+    return confounded(rng, named(x), 0.3 + 0.4 * m, 1.5 * m + x[2])
+
+
 CLUSTERS = {
     f"{count} clusters, treated by {'cluster' if whole else 'row'}": partial(
         clustered, clusters=count, by_cluster=whole
@@ -152,6 +194,13 @@ ROUGH = {
     "a product of three flags": product_of_flags,
     "a step on a sum": step_on_a_sum,
     "100 rows, 30 controls": trial_with_many_controls,
+}
+UNTUNED = {
+    "shops and weeks": pair_of_small_categories,
+    "the parity of four flags": parity_among_noise,
+    "a band on a sum": band_on_a_sum,
+    "prices that end in 9": sawtooth,
+    "a chessboard": chessboard,
 }
 
 
