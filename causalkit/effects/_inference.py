@@ -195,7 +195,9 @@ def effective_count(variances: np.ndarray) -> float:
     if not variances.any():
         return inf
     shares = variances / variances.max()
-    return max(float(shares.sum() ** 2 / (shares @ shares)) - 1, 1.0)
+    count = float(shares.sum() ** 2 / (shares @ shares))
+    # Where one term swamps the rest, its leverage has widened the error already.
+    return max(count - 1, 2.0 if np.count_nonzero(shares) > 2 else 1.0)
 
 
 def welch_degrees_of_freedom(study: Study, *means: Statistic) -> float | None:

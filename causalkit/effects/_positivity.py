@@ -17,7 +17,7 @@ import numpy as np
 
 from causalkit._errors import InputError, Option
 from causalkit._names import listing
-from causalkit.effects._propensity import is_rare, propensity_scores, regions
+from causalkit.effects._propensity import in_one_armed_level, is_rare, propensity_scores, regions
 from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
 from causalkit.effects._study import Study, check_arms
 
@@ -121,13 +121,22 @@ def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
 def check_variation(study: Study, t_left: np.ndarray) -> None:
     """Refuse a slope if the controls all but fix the treatment, by its own model or by the scores.
 
-    `t_left` is what the estimator's own model leaves of the treatment.
+    `t_left` is what the estimator's own model leaves of the treatment. A label that only one arm
+    has gets no weight in a slope, so it does not count against it.
     """
-    least = LEAST_VARIANCE if len(study.arms) else LEAST_DOSE_VARIANCE
-    if t_left[study.compared].var() < least * study.t[study.compared].var():
+    rows, least = study.compared, LEAST_DOSE_VARIANCE
+    if len(study.arms):
+        rows, least = rows & ~in_one_armed_level(study, study.arms[1] == 1), LEAST_VARIANCE
+    if not rows.any() or t_left[rows].var() <= least * study.t[rows].var():
         raise _no_overlap(study)
     if not len(study.arms):
         return
+    # Now for a sharp rule, which a line misses. Categories are left out of this: a state and a year
+    # always fix a policy, and a regression with fixed effects for both is meant for just that.
+    if any(len(study.columns[name].levels or ()) > 2 for name in study.controls):
+        study = study.adjusting_for(
+            [c for c in study.controls if len(study.columns[c].levels or ()) <= 2]
+        )
     # The scores take longer than a regression, and a small tree shows that few studies come near.
     some = sample_of_each(study.arms[1], QUICK_LOOK, study.compared & assigned_separately(study))
     t, x = study.arms[1, some], np.column_stack([study.x[some], (study.t - t_left)[some]])

@@ -72,7 +72,7 @@ def _chance_of(study: Study, t: np.ndarray) -> np.ndarray:
     if len(some) < counted.sum():  # a sample blurs the edges, so add the rows that it misplaced
         misplaced = sample_of_each(2 * region + t, SAMPLE // 8, counted)
         region = regions(features, t, np.union1d(some, misplaced))
-    return np.where(_in_one_armed_level(study, t), t, _with_regions(e, t, region, counted))
+    return np.where(in_one_armed_level(study, t), t, _with_regions(e, t, region, counted))
 
 
 def _at_share(e: np.ndarray, sampled: float, share: float) -> np.ndarray:
@@ -101,7 +101,7 @@ def _with_regions(
     return np.where((evidence[region] > EVIDENCE) & (too_few | too_many), share, e)
 
 
-def _in_one_armed_level(study: Study, t: np.ndarray) -> np.ndarray:
+def in_one_armed_level(study: Study, t: np.ndarray) -> np.ndarray:
     """The rows with a label that the other arm never has. No model can find them counterparts."""
     alone = np.zeros(study.n, dtype=bool)
     for column in map(study.columns.__getitem__, study.controls):

@@ -41,7 +41,8 @@ def combination(study: Study, fit: Fit, point: np.ndarray) -> Statistic:
     x, to_coefficients = fit.model.wexog, fit.model.pinv_wexog  # coefficients = that @ y
     w, total = point @ to_coefficients, study.by_cluster
     if study.clusters is None:
-        leverage = np.einsum("ij,ji->i", x, to_coefficients) + study.weights / study.level_weight
+        leverage = np.einsum("ij,ji->i", x, to_coefficients)
+        leverage += study.weights * (1 / study.level_weight - 1 / study.weights.sum())
     else:
         taken = sum(total(w * a) * total(w * b) for a, b in zip(x.T, to_coefficients, strict=True))
         leverage = taken / (total(w * w) + 1e-300)

@@ -70,9 +70,9 @@ class Study:
 
     @property
     def level_weight(self) -> np.ndarray | float:
-        """For each row, the total weight in its level of the absorbed category."""
+        """For each row, the total weight in its level of the absorbed category, or else in all."""
         if self.absorbed is None:
-            return np.inf
+            return self.weights.sum()
         level = self.columns[self.absorbed].values
         return np.bincount(level, self.weights)[level]
 

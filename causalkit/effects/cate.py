@@ -19,6 +19,9 @@ METHODS = {
     "dr_learner": regression_of_scores,
     "r_learner": residuals_on_residuals,
 }
+# The T-learner is the noisiest where the data can tell the learners apart least, so it has to
+# earn its weight: all of it takes this much log likelihood.
+DOUBT_OF_T = 5
 STEPS = 10  # the weights are tried in tenths
 
 
@@ -81,10 +84,12 @@ def _weights(problem: Problem, held_out: np.ndarray) -> np.ndarray:
     """The mean of w, over a grid of choices. `held_out` has each learner's out-of-fold effects."""
     score, precision = doubly_robust_scores(problem)
     errors, precision = score - held_out, precision * problem.comparable
+    squares = precision * errors.mean(axis=0) ** 2 + 1e-300
+    precision *= np.minimum(np.quantile(squares, 0.99) / squares, 1)  # no one wild score decides
     choices = np.array([w for w in product(range(STEPS + 1), repeat=3) if sum(w) == STEPS]) / STEPS
     loss = np.einsum("ij,jk,ik->i", choices, (errors * precision) @ errors.T, choices)
 
     noise = loss.min() / problem.comparable.sum() + 1e-300
-    likelihood = np.exp(-(loss - loss.min()) / (2 * noise))
+    likelihood = np.exp(-(loss - loss.min()) / (2 * noise) - DOUBT_OF_T * choices[:, 0])
     w = (likelihood @ choices / likelihood.sum()).round(2)
     return w / w.sum()

@@ -7,18 +7,27 @@ import joblib
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from pytest import approx
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor, StackingRegressor
+from sklearn.linear_model import (
+    GammaRegressor,
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    Ridge,
+)
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
 from causalkit import _progress as progress
 from causalkit import effects
 from causalkit.effects import _crossfit as crossfit
 from causalkit.effects._study import read_study
-from tests.effects.helpers import CATE, CONTROLS, CROSS_FITTED, numbers, sample
+from tests.effects.helpers import CATE, CONTROLS, CROSS_FITTED, assigned_by, numbers, sample
 
 
 def test_no_row_is_predicted_by_a_model_that_saw_it():
@@ -97,3 +106,40 @@ def test_progress_shows_on_a_terminal_and_not_in_captured_output(terminal, monke
     monkeypatch.delenv("CAUSALKIT_PROGRESS")
     effects.double_ml(sample(), "t", "y", CONTROLS)
     assert ("Modelling the outcome" in screen.getvalue()) if terminal else not screen.getvalue()
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        PoissonRegressor(alpha=1e-3),
+        GammaRegressor(alpha=1e-3),
+        TransformedTargetRegressor(LinearRegression(), func=np.log, inverse_func=np.exp),
+        StackingRegressor([("line", LinearRegression()), ("near", KNeighborsRegressor())], cv=2),
+        make_pipeline(
+            make_column_transformer((OneHotEncoder(), ["region"]), ("passthrough", ["a", "flag"])),
+            LinearRegression(),
+        ),
+    ],
+    ids=["Poisson", "gamma", "log", "stacking", "by name"],
+)
+@pytest.mark.parametrize("method", [effects.aipw, effects.double_ml, effects.t_learner])
+def test_learners_that_need_positive_targets_or_names(method, learner):
+    data = sample(n=1000).with_columns(pl.col("y") + 6)
+    result = method(data, "t", "y", CONTROLS, learner=learner)
+    assert (result.predict(data).mean() if method in CATE else result.value) == approx(2, abs=0.25)
+
+
+def test_a_search_gets_the_weights_and_not_copies_of_rows():
+    data = sample(n=1000).with_columns(y=pl.col("y") + pl.col("t") * pl.col("b"))
+    plain, searched = (
+        effects.r_learner(data, "t", "y", CONTROLS, effect_learner=learner).effects
+        for learner in (Ridge(2), GridSearchCV(Ridge(), {"alpha": [2]}))
+    )
+    assert searched == approx(plain)
+
+
+def test_class_weights_do_not_shift_the_chances():
+    data = assigned_by(lambda a, b: 1 / (1 + np.exp(3 - a)), n=4000)
+    balanced = LogisticRegression(class_weight="balanced")
+    found = effects.double_ml(data, "t", "y", "a", treatment_learner=balanced)
+    assert found.value == approx(2, abs=2.5 * found.std_error) and found.std_error < 0.1

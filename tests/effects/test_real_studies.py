@@ -3,7 +3,14 @@
 import pandas as pd
 import polars as pl
 import pytest
-from causaldata import close_college, cps_mixtape, nsw_mixtape
+from causaldata import (
+    castle,
+    close_college,
+    cps_mixtape,
+    nsw_mixtape,
+    restaurant_inspections,
+    social_insure,
+)
 from pytest import approx
 
 from causalkit.data import load_nhefs
@@ -104,3 +111,34 @@ def test_card_college_proximity():
 def test_darfur_robustness_values():
     assert round(robustness_value(0.09731582, 0.02325654, 783), 5) == 0.13878
     assert round(robustness_value(0.09731582, 0.02325654, 783, alpha=0.05), 5) == 0.07626
+
+
+def test_insurance_with_clustered_villages():
+    controls = "male age agpop ricearea_2010 literacy intensive risk_averse disaster_prob village"
+    result = two_stage_least_squares(
+        social_insure.load_pandas().data.dropna(),
+        "pre_takeup_rate",
+        "takeup_survey",
+        controls.split(),
+        instrument="default",
+        cluster="address",
+    )
+    assert round(result.value, 3) == 0.791
+    # The usual correction gives 0.273. It overlooks that 44 villages use up 166 clusters' freedom.
+    assert 0.273 < result.std_error < 0.273 * (166 / (166 - 44)) ** 0.5
+
+
+def test_castle_doctrine_with_clustered_states():
+    data = castle.load_pandas().data.astype({"sid": str, "year": str})
+    result = ols(data, "post", "l_homicide", ["sid", "year"], cluster="sid")
+    assert round(result.value, 4) == 0.0694
+    assert result.std_error == approx(0.059, rel=0.1)
+
+
+def test_restaurants_with_clustered_chains():
+    data = restaurant_inspections.load_pandas().data
+    result = ols(data, "NumberofLocations", "inspection_score", "Year", cluster="business_name")
+    assert round(result.value, 3) == -0.019
+    # The usual correction gives -0.043 to 0.005, but one chain holds over half of the information.
+    assert result.std_error == approx(0.01998, rel=0.02)  # CR2, from each chain's hat matrix
+    assert -0.12 < result.ci_low < -0.043 and 0.005 < result.ci_high < 0.08
