@@ -19,7 +19,8 @@ from stochtree import BARTModel
 from causalkit import effects
 
 COVARIATES = {
-    "nhefs_complete": "age sex race education smokeintensity smokeyrs exercise active wt71 ht asthma",
+    "nhefs_complete": "age sex race education smokeintensity smokeyrs exercise active wt71 ht "
+    "asthma",
     "social_insure": "age agpop ricearea_2010 disaster_prob male risk_averse literacy",
     "close_college": "educ exper black smsa south nearc4 lwage",
     "black_politicians": "totalpop medianhhincom black_medianhh blackpercent urbanpercent south "

@@ -19,14 +19,17 @@ from itertools import combinations
 import numpy as np
 
 from causalkit.effects._learners import fit
-from causalkit.effects._regression import least_squares, with_constant
+from causalkit.effects._regression import Fit, least_squares, with_constant
 from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
 from causalkit.effects._study import Study
 
 SAMPLE = 10_000  # rows of each arm for the first fit; what it leaves is judged on all rows
 FEW_VALUES = 8  # a column with no more than these is crossed with others
 MOST_CROSSED = 15  # columns, which make 560 pairs and triples
-MOST_FOUND = 3
+MOST_FOUND = 3  # groupings; each costs a pass over all the candidates
+ROWS_PER_WEIGHT = 50  # in a weighted sum; a row's own noise is then 2% of it at most
+MOST_WEIGHTS = 20  # each costs the search for a step another pass over the rows
+BANDS = 24  # along a weighted sum: narrow enough to show a step that a curve has rounded off
 STEEPNESS = 10  # a first guess at a step: half a standard deviation wide
 STANDS_OUT = 4.0  # standard errors; a false alarm costs only a little precision
 
@@ -97,9 +100,7 @@ def find_controls(study: Study) -> Controls:
         x = np.column_stack([controls.with_effects_on(target, ones, beside), beside])
         left = target - fit(None, x[some], target[some])(x)
         residuals.append(counted * (left - controls.fixed_effects(left, ones)) / target.std())
-        index = _index(target[some], x[some], controls.x)
-        if _roughness(_bands(index), residuals[-1]) > STANDS_OUT:
-            sums += [index, _sharpened(index[some], target[some], x[some], controls.x)]
+        sums += _weighted_sums(target / target.std(), residuals[-1], x, controls.x.shape[1], some)
     controls = replace(controls, x=np.column_stack([controls.x, *sums]))
 
     candidates = [g for g in _candidates(study) if share_within(study.t, g) > 1 / 4]
@@ -129,44 +130,47 @@ def _cell(columns: list[np.ndarray]) -> np.ndarray:
     return np.sqrt(np.arange(2, 2 + len(columns)) + np.pi) @ np.array(columns)
 
 
-def _index(target: np.ndarray, fitted_on: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """The weighted sum of the columns of x that a linear regression finds."""
-    spread = fitted_on.std(axis=0) + 1e-300
-    slopes = (
-        least_squares(target, (fitted_on - fitted_on.mean(axis=0)) / spread).params[1:] / spread
-    )
-    return (x @ slopes[: x.shape[1]] / target.std()).round(9)
+def _weighted_sums(
+    target: np.ndarray, residuals: np.ndarray, x: np.ndarray, controls: int, some: np.ndarray
+) -> list[np.ndarray]:
+    """A weighted sum of controls and a step in it, if the residuals rise and fall along that sum.
+
+    The controls are the first columns of x. The weights are fitted to `some` rows, in no folds, so
+    there must be few of them: or each row's own noise would get into its sum.
+    """
+    most = min(len(some) // ROWS_PER_WEIGHT, MOST_WEIGHTS)
+    if min(controls, most) < 2:
+        return []
+    x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-300)
+    strongest = np.argsort(-abs(target @ x[:, :controls]).round(6), kind="stable")[:most]
+    z = with_constant(x[:, strongest])
+    line = least_squares(target[some], np.column_stack([z[some, 1:], x[some, controls:]]))
+    weights = line.params[: z.shape[1]] * (np.arange(z.shape[1]) > 0)
+    index = (z @ weights).round(9)
+    bends = residuals - index * (index @ residuals) / (index @ index + 1e-300) * (residuals != 0)
+    bands = np.searchsorted(np.quantile(index, np.linspace(0, 1, BANDS + 1)[1:-1]), index)
+    if _roughness(bands, bends) < STANDS_OUT or not index.any():
+        return []
+    return [index, _step(z, weights / index.std(), line, some)]
 
 
-def _sharpened(
-    index: np.ndarray, target: np.ndarray, fitted_on: np.ndarray, x: np.ndarray
-) -> np.ndarray:
-    """The weighted sum in which the target steps, if it does. A linear fit only comes near that.
+def _step(z: np.ndarray, direction: np.ndarray, line: Fit, some: np.ndarray) -> np.ndarray:
+    """expit(z @ weights) in the fit  target = the line + height expit(z @ weights).
 
-    It fits  target = a line + height expit(weighted sum),  starting from a step in the `index`.
+    The line's own `direction` comes only near that of a sharp step, so it is just the start.
     """
     from scipy.optimize import least_squares as curve_fit
     from scipy.special import expit
 
-    line = least_squares(target / target.std(), fitted_on).model
-    z = with_constant(fitted_on[:, : x.shape[1]])
-
-    def off_the_line(values: np.ndarray) -> np.ndarray:
-        return values - line.exog @ (line.pinv_wexog @ values)
-
     def misfit(weights: np.ndarray) -> np.ndarray:
-        step = off_the_line(expit(z @ weights))
-        return left - step * (step @ left) / (step @ step + 1e-12)
+        step = expit(z[some] @ weights)
+        step -= line.model.exog @ (line.model.pinv_wexog @ step)  # what the line cannot do itself
+        return line.resid - step * (step @ line.resid) / (step @ step + 1e-12)
 
-    left, direction = off_the_line(line.endog), np.linalg.lstsq(z, index / index.std())[0]
-    cuts = np.quantile(z @ direction, np.linspace(0.05, 0.95, 19))
-    starts = [STEEPNESS * (direction - cut * np.eye(len(direction))[0]) for cut in cuts]
+    cuts = np.quantile(z @ direction, np.linspace(0, 1, BANDS + 1)[1:-1])
+    starts = [STEEPNESS * np.append(-cut, direction[1:]) for cut in cuts]
     start = min(starts, key=lambda weights: np.linalg.norm(misfit(weights)))
-    return expit(with_constant(x) @ curve_fit(misfit, start, max_nfev=15).x).round(6)
-
-
-def _bands(values: np.ndarray) -> np.ndarray:
-    return np.searchsorted(np.quantile(values, np.linspace(0, 1, 25)[1:-1]), values)
+    return expit(z @ curve_fit(misfit, start, max_nfev=15).x).round(6)
 
 
 def _roughness(group: np.ndarray, residuals: np.ndarray) -> float:

@@ -54,9 +54,7 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
             between weights matter, and a row of weight zero is ignored.
         """
         table, target = validate_data(self, X, y, dtype=float, y_numeric=True)
-        target, weight = target.astype(float), _relative_weights(sample_weight, len(target))
-        if not (used := weight > 1e-12).all():  # a weight this small is a zero after rounding
-            table, target, weight = table[used], target[used], weight[used]
+        table, target, weight = _weighted_rows(table, target.astype(float), sample_weight)
         self.y_mean_ = np.average(target, weights=weight)
         variance = np.average((target - self.y_mean_) ** 2, weights=weight)
         self.y_scale_ = np.sqrt(variance) if np.ptp(target) else 1.0
@@ -105,6 +103,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         """
         table, labels = validate_data(self, X, y, dtype=float)
         check_classification_targets(labels)
+        table, labels, weight = _weighted_rows(table, labels, sample_weight)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:
             raise ValueError(
@@ -112,7 +111,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
                 "class(es), not 2; use AutoRegressor for a number."
             )
         self.scaling_ = find_scaling(table)
-        target, weight = codes.astype(float), _relative_weights(sample_weight, len(codes))
+        target = codes.astype(float)
         data = Data(self.scaling_(table), target, weight, self.scaling_.categories, binary=True)
         with one_thread():
             self.model_ = best_model(data)
@@ -154,9 +153,14 @@ def _linear_predictor(estimator: AutoRegressor | AutoClassifier, X: ArrayLike) -
         return estimator.model_(estimator.scaling_(table))
 
 
-def _relative_weights(sample_weight: ArrayLike | None, n: int) -> np.ndarray:
-    """Check the weights, and scale them to a mean of 1."""
+def _weighted_rows(
+    X: np.ndarray, y: np.ndarray, sample_weight: ArrayLike | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Check the weights, scale them to a mean of 1, and leave out the rows that have none."""
+    n = len(y)
     weight = np.ones(n) if sample_weight is None else np.asarray(sample_weight, dtype=float)
     if weight.shape != (n,) or not (weight.min() >= 0 and 0 < weight.sum() < np.inf):
         raise ValueError(f"sample_weight must be {n:,} weights, none negative and not all zero.")
-    return weight / weight.mean()
+    weight = weight / weight.mean()
+    used = weight > 1e-12  # a weight this small is a zero after rounding
+    return (X, y, weight) if used.all() else (X[used], y[used], weight[used])

@@ -31,6 +31,7 @@ def analyze(
     method: str | None = None,
     trim: float | None = None,
     treated: Label = None,
+    untreated: Label = None,
     event: Label = None,
     drop_missing: bool = False,
     categories: Names = (),
@@ -64,6 +65,8 @@ def analyze(
         Estimate only where each arm has at least this chance, such as 0.05.
     treated
         The label of the treated arm, unless the column is 0/1 or boolean.
+    untreated
+        The label of the arm to compare it with, if there are more than two.
     event
         For an outcome of two labels, the one whose chance is estimated.
     drop_missing
@@ -95,7 +98,8 @@ def analyze(
         from causalkit.report.answer import answer
 
         table = with_event(table, q.outcome, event)
-        plan = estimation.make_plan(q, table, method, estimand, trim, treated, drop_missing)
+        options = {"treated": treated, "untreated": untreated, "drop_missing": drop_missing}
+        plan = estimation.make_plan(q, table, method, estimand, trim, options)
         announce(f"Estimating the effect from {plan.study.n:,} rows")
         main = plan.run(plan.method)
         announce("Checking overlap, other methods and sensitivity")

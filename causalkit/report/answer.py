@@ -31,10 +31,12 @@ def _change(plan: Plan) -> str:
     study = plan.study
     if not study.binary:
         return f"One more unit of {study.treatment}"
-    if plan.options["treated"] is None:
+    if plan.options["treated"] is None is plan.options["untreated"]:
         return f"Treatment ({study.treatment})"
     column = plan.table[study.treatment].gather(study.rows)
-    treated, untreated = (str(column.filter(study.t == t)[0]).removesuffix(".0") for t in (1, 0))
+    untreated, treated = (
+        str(column.filter(arm == 1)[0]).removesuffix(".0") for arm in study.arms[:2]
+    )
     return f"Treatment ({study.treatment} = {treated}, rather than {untreated})"
 
 

@@ -26,6 +26,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
             "help": "the average effect on everyone (the default), or on the treated",
         },
         "treated": {"metavar": "LABEL", "help": "the treated arm, if it is not 1 or true"},
+        "untreated": {"metavar": "LABEL", "help": "of several arms, the one to compare it with"},
         "event": {"metavar": "LABEL", "help": "of an outcome with two labels, the one to count"},
         "adjust": NAMES | {"nargs": "*", "help": "a valid set of your own to adjust for"},
         "method": {"help": "aipw, g_formula, ipw, double_ml or ols (default: aipw or double_ml)"},

@@ -9,7 +9,7 @@ import polars as pl
 from causalkit import effects
 from causalkit._columns import complete_rows
 from causalkit._errors import InputError, Option
-from causalkit._names import Label, unknown
+from causalkit._names import unknown
 from causalkit.effects import Estimate
 from causalkit.effects._crossfit import SMALLEST_ARM
 from causalkit.effects._positivity import check_estimand
@@ -35,7 +35,7 @@ class Plan:
     table: pl.DataFrame
     study: Study
     method: str
-    options: dict[str, Any]  # for every estimator: treated, drop_missing
+    options: dict[str, Any]  # for every estimator: treated, untreated, drop_missing
     target: dict[str, Any]  # for those of an average: estimand, trim
 
     @property
@@ -53,16 +53,15 @@ def make_plan(
     method: str | None,
     estimand: str | None,
     trim: float | None,
-    treated: Label,
-    drop_missing: bool,
+    options: dict[str, Any],
 ) -> Plan:
     """aipw for two arms and double_ml for a dose, unless the user names a method."""
     if method is not None and method not in METHODS:
         raise unknown("method", method, METHODS)
-    options: dict[str, Any] = {"treated": treated, "drop_missing": drop_missing}
-    two_arms = table[q.treatment].gather(complete_rows(table, q.treatment)).n_unique() <= 2
+    values = table[q.treatment].gather(complete_rows(table, q.treatment)).n_unique()
+    is_dose = values > 2 and options["untreated"] is None
     study = read_study(
-        table, q.treatment, q.outcome, q.adjust or [], dose_allowed=not two_arms, **options
+        table, q.treatment, q.outcome, q.adjust or [], dose_allowed=is_dose, **options
     )
     method = method or ("aipw" if study.binary else "double_ml")
     if method not in AVERAGES and (estimand or trim is not None):
@@ -75,7 +74,7 @@ def make_plan(
             Option("trim"),
             ".",
         )
-    smaller_arm = min(study.t.sum(), study.n - study.t.sum())
+    smaller_arm = study.arms[:2].sum(axis=1).min(initial=study.n)
     if method == "aipw" and study.binary and smaller_arm < SMALLEST_ARM:
         raise InputError(
             f"An arm of {q.treatment!r} has {smaller_arm:.0f} rows, and aipw needs {SMALLEST_ARM}",
@@ -90,6 +89,9 @@ def make_plan(
 def estimation(plan: Plan, main: Estimate) -> Section:
     family = (*AVERAGES, "ols") if plan.study.binary else ("double_ml", "ols")
     others, refusals = [], []
+    if plan.study.absorbed and plan.study.binary:  # a dummy for each level would take minutes
+        family = ("aipw", "ols")
+        refusals.append(f"{plan.study.absorbed} has too many levels to compare more methods.")
     for method in family:
         try:
             others += [] if method == plan.method else [plan.run(method)]

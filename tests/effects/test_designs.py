@@ -10,6 +10,8 @@ from scipy.stats import binom
 from causalkit import effects
 from causalkit.data import load_nhefs
 from causalkit.effects import aipw, difference_in_means, double_ml, g_formula, ipw, ols
+from causalkit.effects._rough import find_controls
+from causalkit.effects._study import read_study
 from tests.effects import designs
 from tests.effects.designs import AVERAGES, SLOPES
 from tests.effects.helpers import CATE, CONTROLS, SIMPLE, numbers, sample
@@ -205,7 +207,7 @@ def test_double_ml_answers_however_many_levels_have_one_arm():
     data = case_of(designs.small_stores, stores=600, rows=3).data
     found, fixed = (method(data, "t", "y", "store") for method in (double_ml, ols))
     assert found.value == approx(fixed.value, abs=fixed.std_error / 3)
-    with pytest.raises(effects.OverlapError, match="trim=0.05"):
+    with pytest.raises(effects.OverlapError, match=r"trim=0\.05"):
         aipw(data, "t", "y", "store")
     trimmed = aipw(data, "t", "y", "store", trim=0.05)
     assert trimmed.ci_low < 0 < trimmed.ci_high
@@ -229,3 +231,11 @@ def test_double_ml_answers_however_many_levels_have_one_arm():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         ipw(sample().with_columns(pl.col("y") - 2, arm="t"), "t", "y", "b", **options)
+
+
+def test_many_controls_do_not_leak_a_row_into_its_own_prediction():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(150, 600))
+    case = designs.confounded(rng, designs.named(x), 1 / (1 + np.exp(-x[0])), x[:3].sum(axis=0))
+    study = read_study(case.data, "t", "y", case.adjust)
+    assert find_controls(study).x.shape == study.x.shape

@@ -239,3 +239,13 @@ def test_a_list_of_pairs_is_not_taken_for_a_graph_without_arrows():
 def test_other_commas_are_read():
     text = 't [exposure, pos="1,2"]; t -> y # a, b -> c\n{a, b} -> {t, y}\nc -> t, c -> y,\nd, e'
     assert ask(text).to_dict()["adjustment_set"] == ["a", "b", "c"]
+
+
+def test_two_of_several_arms_can_be_compared(table):
+    arm = pl.Series(["a", "b", "c"]).gather(np.arange(500) % 3)
+    data = table.with_columns(t=arm, y=pl.col("y") - 2 * pl.col("t") + 3 * (arm == "c").cast(int))
+    with pytest.raises(ValueError, match="treated= and untreated="):
+        ask(CONFOUNDED, data, treated="c")
+    report = ask(CONFOUNDED, data, treated="c", untreated="b")
+    assert "Treatment (t = c, rather than b)" in words(report)
+    assert report.to_dict()["estimate"]["value"] == pytest.approx(3, abs=0.3)
