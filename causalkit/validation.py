@@ -32,6 +32,7 @@ def check_dseparation_implications(
     alpha: float = 0.05,
     *,
     method: str = "flexible",
+    cluster: str | None = None,
     drop_missing: bool = False,
 ) -> list[dict[str, Any]]:
     """Test each independence that `g` implies, on the columns of `df` named after its nodes.
@@ -47,8 +48,8 @@ def check_dseparation_implications(
     Parameters
     ----------
     df
-        A polars or pandas frame with a column for every observed node, and independent rows.
-        Text, categorical and boolean columns are categories.
+        A polars or pandas frame with a column for every observed node. Text, categorical and
+        boolean columns are categories.
     g
         The DAG. Claims that would need a latent node are not made.
     alpha
@@ -57,9 +58,14 @@ def check_dseparation_implications(
         "flexible" regresses on curves and products, and also compares the squares of the
         residuals: a generalised covariance measure (Shah and Peters 2020). "linear" is the classic
         partial correlation test, which is right only for straight lines and equal variances.
+    cluster
+        The column, of text or numbers, that says which rows belong together, such as "customer".
+        It may be a node, and need not be. Rows of one cluster may then depend on each other in any
+        way, and the tests count clusters as their evidence, so with few they find little. Without
+        it, all rows must be independent.
     drop_missing
-        Whether to leave out the rows with a missing or infinite value in any node's column.
-        Otherwise they are an error.
+        Whether to leave out the rows with a missing or infinite value in any node's column, or in
+        `cluster`. Otherwise they are an error.
 
     Returns
     -------
@@ -94,17 +100,24 @@ def check_dseparation_implications(
         raise unknown("method", method, METHODS)
     if not (isinstance(alpha, Real) and 0 < alpha < 1):
         raise ValueError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha!r}.")
-    claims = implied_independencies(g)
-    columns = read_columns(df, sorted(observed(g), key=str), drop_missing=drop_missing)
+    if not isinstance(cluster, str | None):
+        raise ValueError("cluster must be the name of one column, such as 'customer'.")
+    claims, nodes = implied_independencies(g), sorted(observed(g), key=str)
+    names = nodes if cluster is None or cluster in nodes else [*nodes, cluster]
+    columns = read_columns(df, names, drop_missing=drop_missing)
     if not claims:
         return []
     n = len(columns[claims[0][0]].values)
     note = f" (incomplete rows left out: {len(df) - n:,})" if n < len(df) else ""
+    clusters = None if cluster is None else _numbered(columns[cluster])
+    columns = {name: columns[name] for name in nodes}
 
     with one_thread():
         correlations, evidence = partial_correlation_tests(columns, claims)
         if method == "flexible":
-            evidence = _flexible_tests(columns, claims, alpha)
+            evidence = _flexible_tests(_variables(columns, clusters), claims, alpha)
+        elif clusters is not None:  # a correlation matrix has forgotten which rows belong together
+            evidence = first_looks(_variables(columns, clusters), claims, linear=True)
     adjusted = holm([found.p_value for found in evidence])
 
     results = []
@@ -129,15 +142,24 @@ def check_dseparation_implications(
     return results
 
 
+def _numbered(labels: Column) -> np.ndarray:
+    """Each row's cluster, numbered as the levels of a category are, whatever the labels' type."""
+    levels, codes = np.unique(labels.values, return_inverse=True)
+    return Variable.of(Column(labels.name, codes, tuple(levels))).values
+
+
+def _variables(columns: dict[str, Column], clusters: np.ndarray | None) -> dict[str, Variable]:
+    return {name: Variable.of(column, clusters) for name, column in columns.items()}
+
+
 def _flexible_tests(
-    columns: dict[str, Column], claims: list[Claim], alpha: float
+    variables: dict[str, Variable], claims: list[Claim], alpha: float
 ) -> list[Evidence]:
     """A quick look at every claim, and a careful one at each that would be rejected.
 
     Whatever a regression on z misses in both u and v stays in both residuals, where it looks like
     dependence. So no claim with a conditioning set is rejected until the fit has been checked.
     """
-    variables = {name: Variable.of(column) for name, column in columns.items()}
     evidence = first_looks(variables, claims)
     unchecked = {i for i, (_, _, z) in enumerate(claims) if z}
     while True:  # a claim that proves untestable leaves Holm's correction milder for the rest

@@ -9,13 +9,17 @@
        (sum of R_i)' V⁻¹ (sum of R_i)  ~  chi-squared with d degrees of freedom.
 
 The mean of R_i is off by the product of the two regressions' errors, so one good fit is enough.
+
+With clusters, R_i is the sum over cluster i, since only those sums are independent. V then rests
+on G clusters, which may be few, so the law is that of Hotelling's test: the statistic over G is
+Beta(d / 2, (f - d) / 2), where f is G less what the regression on z has used up.
 """
 
 from collections import defaultdict
 from math import isqrt
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import betaincc, chdtrc
 
 from causalkit._independence import TOO_FEW_ROWS, Claim, Evidence, nothing_left_of
 from causalkit._independence.spline_regression import Regression, Variable, parts, regression_on
@@ -23,6 +27,7 @@ from causalkit._progress import progress
 
 DETERMINED = 1e-4  # a residual this small, in standard deviations, is only error of fit
 FEWEST_IN_LEVEL = 5  # rows, for a level to be compared with the rest: the usual rule for a table
+FEWEST_CLUSTERS = 5  # left by the regression; with fewer, two flags often match by chance
 MOST_LEVELS = 64  # compared singly; rarer ones would add more degrees of freedom than evidence
 MOST_PRODUCTS = 144  # the time of a test grows with their square
 MOST_NUMBERS = 2**24  # in the features of one category, or of one batch of claims: 134 MB
@@ -30,8 +35,12 @@ ROWS_AT_ONCE = 2**15  # whose products are in memory together
 TREND_SHARE = 0.75  # of the error rate, since most dependence is a trend
 
 
-def first_looks(variables: dict[str, Variable], claims: list[Claim]) -> list[Evidence]:
+def first_looks(
+    variables: dict[str, Variable], claims: list[Claim], *, linear: bool = False
+) -> list[Evidence]:
     """Test every claim. Those with the same z share its regression, and their features.
+
+    If `linear`, the regression has no curves, and the only features are its residuals.
 
     >>> z, noise_a, noise_b = np.random.default_rng(0).normal(size=(3, 500))
     >>> data = {"z": z, "a": z**2 + noise_a, "b": z**2 + noise_b}
@@ -48,27 +57,38 @@ def first_looks(variables: dict[str, Variable], claims: list[Claim]) -> list[Evi
     found = {}
     for batch in progress(batches, "Testing claims"):
         sides = {name: variables[name] for claim in batch for name in claim[:2]}
-        left, freedom = _features_by_parts(sides, [variables[name] for name in sorted(batch[0][2])])
+        given = [variables[name] for name in sorted(batch[0][2])]
+        left, freedom, clusters = _features_by_parts(sides, given, linear)
         for u, v, z in batch:
-            found[u, v, z] = covariance_test(sides[u], sides[v], left[u], left[v], freedom)
+            least = min(freedom[u], freedom[v])
+            found[u, v, z] = covariance_test(sides[u], sides[v], left[u], left[v], least, clusters)
     return [found[claim] for claim in claims]
 
 
 def _features_by_parts(
-    sides: dict[str, Variable], z: list[Variable]
-) -> tuple[dict[str, np.ndarray], int]:
-    """Steps 1 and 2 in each part of the table, joined up again; and the degrees of freedom."""
+    sides: dict[str, Variable], z: list[Variable], linear: bool
+) -> tuple[dict[str, np.ndarray], dict[str, float], np.ndarray | None]:
+    """Steps 1 and 2 in each part of the table, joined up again.
+
+    Returns each side's features and degrees of freedom, and the clusters of the rows as joined.
+    """
     counts = {name: comparable_levels(x) for name, x in sides.items()}
-    pieces, freedom = defaultdict(list), 0
-    for rows in parts(z):
+    pieces, freedom, clusters = defaultdict(list), dict.fromkeys(sides, 0.0), []
+    for rows in parts([] if linear else z):
         some = [x.part(rows) for x in sides.values()]
-        if regression := regression_on([x.part(rows) for x in z], len(some[0].values)):
-            freedom += regression.freedom
+        if regression := regression_on(
+            [x.part(rows) for x in z], len(some[0].values), linear=linear
+        ):
+            clusters += [] if some[0].clusters is None else [some[0].clusters]
             for x in some:
-                _, residuals = response(x, counts[x.name], regression)
-                pieces[x.name].append(features(x, residuals, regression))
+                if linear and not x.levels:
+                    own = regression.residuals(x.values[None])
+                else:
+                    own = features(x, response(x, counts[x.name], regression)[1], regression)
+                pieces[x.name].append(own)
+                freedom[x.name] += regression.freedom_of(own, x.clusters)
     left = {x: orthonormal(np.hstack(pieces.pop(x, [np.empty((0, 0))]))) for x in sides}
-    return left, freedom
+    return left, freedom, np.concatenate(clusters) if clusters else None
 
 
 def comparable_levels(x: Variable) -> int:
@@ -126,7 +146,12 @@ def orthonormal(rows: np.ndarray) -> np.ndarray:
 
 
 def covariance_test(
-    u: Variable, v: Variable, a: np.ndarray, b: np.ndarray, freedom: float
+    u: Variable,
+    v: Variable,
+    a: np.ndarray,
+    b: np.ndarray,
+    freedom: float,
+    clusters: np.ndarray | None,
 ) -> Evidence:
     """Step 3, for the orthonormal features `a` of u and `b` of v.
 
@@ -141,23 +166,64 @@ def covariance_test(
             return Evidence(obstacle=f"the categories of {x.name!r} have too few rows to compare")
         return nothing_left_of(x)
 
-    most = MOST_PRODUCTS // min(len(a), len(b), isqrt(MOST_PRODUCTS))
+    n = units = a.shape[1]
+    side = isqrt(MOST_PRODUCTS)
+    if clusters is not None:
+        for x in u, v:
+            if x.levels and np.all(x.values == x.clusters):
+                return Evidence(obstacle=f"each category of {x.name!r} is a single cluster")
+        units = np.count_nonzero(np.bincount(clusters))
+        freedom *= units / n
+        if freedom < FEWEST_CLUSTERS:
+            return Evidence(obstacle="there are too few clusters")
+        side = min(side, isqrt(int(freedom / 2)))  # V needs more clusters than it has products
+    most = side**2 // min(len(a), len(b), side)
     a, b = a[:most], b[:most]
+    d = len(a) * len(b)
+    total, variance = _sum_of_products(a, b, clusters)
+    canonical = np.linalg.svd(total.reshape(len(a), len(b)), compute_uv=False)
+    if clusters is not None:  # so that the pooled variance is 1 again
+        scale = np.sqrt(_design_effects(a, b, clusters))
+        total, variance = total / scale, variance / np.outer(scale, scale)
+
+    def p_value(d: int, statistic: float) -> float:
+        if clusters is None:
+            return chdtrc(d, freedom * statistic)
+        return betaincc(d / 2, (freedom - d) / 2, min(statistic * n / units, 1))
+
+    sizes, directions = np.linalg.eigh(variance)
+    p = p_value(d, ((total @ directions) ** 2 / _at_least_pooled(sizes, d / units)).sum())
+    if len(u.levels or ()) <= 2 and len(v.levels or ()) <= 2:
+        trend = p_value(1, total[0] ** 2 / _at_least_pooled(variance[0, 0], 1 / units))
+        p = min(trend / TREND_SHARE, p / (1 - TREND_SHARE), max(trend, p))
+    return Evidence(float(p), min(float(canonical[0]), 1.0))
+
+
+def _sum_of_products(
+    a: np.ndarray, b: np.ndarray, clusters: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sum of the R_i, and its variance V times the number of rows."""
     n, d = a.shape[1], len(a) * len(b)
+    if clusters is not None:
+        sums = np.array([np.bincount(clusters, x * y) for x in a for y in b])
+        return sums.sum(axis=1), n * (sums @ sums.T)
     total, variance = np.zeros(d), np.zeros((d, d))
     for start in range(0, n, ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         products = (a[:, None, rows] * b[:, rows]).reshape(d, -1)  # R_i, in column i
         total += products.sum(axis=1)
-        variance += n * (products @ products.T)  # the one place that takes rows as independent
+        variance += n * (products @ products.T)
+    return total, variance
 
-    sizes, directions = np.linalg.eigh(variance)
-    p = chdtrc(d, freedom * ((total @ directions) ** 2 / _at_least_pooled(sizes, d / n)).sum())
-    if len(u.levels or ()) <= 2 and len(v.levels or ()) <= 2:
-        trend = chdtrc(1, freedom * total[0] ** 2 / _at_least_pooled(variance[0, 0], 1 / n))
-        p = min(trend / TREND_SHARE, p / (1 - TREND_SHARE), max(trend, p))
-    canonical = np.linalg.svd(total.reshape(len(a), len(b)), compute_uv=False)
-    return Evidence(float(p), min(float(canonical[0]), 1.0))
+
+def _design_effects(a: np.ndarray, b: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """How many times clusters multiply the pooled variance of each product: Moulton's factor.
+
+    It is 1 + m r_a r_b, where a row has m others in its cluster, and r is their correlation.
+    """
+    m = max(np.bincount(clusters)[clusters].mean() - 1, 1 / len(clusters))  # never 0, to divide by
+    r_a, r_b = ([(np.sum(np.bincount(clusters, x) ** 2) - 1) / m for x in each] for each in (a, b))
+    return 1 + m * np.outer(r_a, r_b).ravel().clip(min=0)
 
 
 def _at_least_pooled(variance: np.ndarray, products_a_row: float) -> np.ndarray:

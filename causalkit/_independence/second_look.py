@@ -18,6 +18,9 @@ Whatever the regression on z misses in both u and v looks like dependence. So:
 
 If the second look rejects nothing, but is too imprecise to rule out the strength that the first
 one found, the data cannot tell the two explanations apart.
+
+With clusters, steps 1 and 4 allow for them. Of the rows of a cluster that share their z, only one
+trains the learner or serves as a neighbour, or a row would be explained by its own copies.
 """
 
 import numpy as np
@@ -33,7 +36,12 @@ from causalkit._independence.covariance_measure import (
     orthonormal,
     response,
 )
-from causalkit._independence.spline_regression import Regression, Variable, regression_on
+from causalkit._independence.spline_regression import (
+    Regression,
+    Variable,
+    distinct_rows,
+    regression_on,
+)
 
 MOST_ROWS = 20_000  # a sample of this size keeps the learner to a few seconds
 POOR_FIT = 0.1  # a lenient p-value, since a needless refit costs only time and some power
@@ -59,16 +67,18 @@ def second_look(variables: dict[str, Variable], claim: Claim, first: Evidence) -
     if not (plain and rich and _lacks_fit(u, v, plain, rich)):
         return first
 
-    inputs, found = _inputs(z), first.strength or 0.0
+    inputs, distinct, found = _inputs(z), distinct_rows(z), first.strength or 0.0
     for learner in "none", "quick", "thorough":
-        second = _test_within_neighbours(u, v, inputs, rich, learner)
+        second = _test_within_neighbours(u, v, inputs, distinct, rich, learner)
         if second.p_value is None or second.strength is None:
             return second
         p_value, strength = second.p_value, second.strength
         if p_value > CLEARED or (p_value < CONCLUSIVE and strength > NEARLY_ALL * found):
             break
     # Chance alone lifts a strength by about one standard error, so one more makes the usual two.
-    limit = strength + (SHARED_NEIGHBOURS / rich.freedom) ** 0.5
+    # At worst, a cluster is worth one row.
+    worth = 1 if u.clusters is None else len(np.unique(u.clusters)) / len(rows)
+    limit = strength + (SHARED_NEIGHBOURS / (worth * rich.freedom)) ** 0.5
     return Evidence(max(p_value, first.p_value or 0.0), strength, inconclusive=found < limit)
 
 
@@ -76,6 +86,7 @@ def _lacks_fit(u: Variable, v: Variable, plain: Regression, rich: Regression) ->
     """Step 1: the F test of the rich regression, on the sum of the first two canonical variates.
 
     An error of fit that u and v share is doubled in that sum, so it shows sooner than in either.
+    With clusters, the extra terms explain more by chance: `design_effect` times as much.
     """
     a, b = (
         orthonormal(features(x, response(x, comparable_levels(x), plain)[1], plain)) for x in (u, v)
@@ -85,8 +96,12 @@ def _lacks_fit(u: Variable, v: Variable, plain: Regression, rich: Regression) ->
         return False
     left, _, right = np.linalg.svd(a @ b.T)
     shared = left[:, :1].T @ a + right[:1] @ b
-    before, after = np.sum(shared**2), np.sum(rich.residuals(shared) ** 2)
-    return fdtrc(extra, rich.freedom, (before - after) / extra / (after / rich.freedom)) < POOR_FIT
+    residuals = rich.residuals(shared)
+    before, after = np.sum(shared**2), np.sum(residuals**2)
+    freedom = rich.freedom_of(residuals, u.clusters)
+    design_effect = max((plain.freedom_of(residuals, u.clusters) - freedom) / extra, 1)
+    f = (before - after) / (extra * design_effect) / (after / freedom)
+    return fdtrc(extra, freedom / design_effect, f) < POOR_FIT
 
 
 def _inputs(z: list[Variable]) -> np.ndarray:
@@ -103,17 +118,23 @@ def _inputs(z: list[Variable]) -> np.ndarray:
 
 
 def _test_within_neighbours(
-    u: Variable, v: Variable, inputs: np.ndarray, rich: Regression, learner: str
+    u: Variable,
+    v: Variable,
+    inputs: np.ndarray,
+    distinct: np.ndarray,
+    rich: Regression,
+    learner: str,
 ) -> Evidence:
     """Steps 2 to 4."""
     from scipy.spatial import KDTree  # slow to import, and seldom needed
 
-    fitted_u, residuals_u = _refit(u, inputs, rich, learner)
-    fitted_v, residuals_v = _refit(v, inputs, rich, learner)
+    fitted_u, residuals_u = _refit(u, inputs, distinct, rich, learner)
+    fitted_v, residuals_v = _refit(v, inputs, distinct, rich, learner)
     fitted = np.vstack([fitted_u, fitted_v]).T
     points = np.hstack([inputs, FITTED_SCALE * fitted / fitted.std(axis=0).clip(min=1e-6)])
     points += 1e-4 * np.random.default_rng(0).random((len(points), 1))  # or equal rows pick alike
-    _, near = KDTree(points).query(points, min(1 + WIDER_NEIGHBOURS, len(points)))  # itself first
+    count = min(1 + WIDER_NEIGHBOURS, len(distinct))
+    near = distinct[KDTree(points[distinct]).query(points, count)[1]]  # itself first
 
     s_u, t_u = _local_variances(fitted_u, residuals_u, near)
     s_v, t_v = _local_variances(fitted_v, residuals_v, near)
@@ -122,11 +143,12 @@ def _test_within_neighbours(
         orthonormal(np.sqrt(w) * (x - x[:, near[:, 1 : 1 + NEIGHBOURS]].mean(axis=2)))
         for x in (features(u, residuals_u, rich), features(v, residuals_v, rich))
     )
-    return covariance_test(u, v, a, b, rich.freedom / SHARED_NEIGHBOURS)
+    freedom = min(rich.freedom_of(x, u.clusters) for x in (residuals_u, residuals_v))
+    return covariance_test(u, v, a, b, freedom / SHARED_NEIGHBOURS, u.clusters)
 
 
 def _refit(
-    x: Variable, inputs: np.ndarray, rich: Regression, learner: str
+    x: Variable, inputs: np.ndarray, distinct: np.ndarray, rich: Regression, learner: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fitted values and residuals. The regression works on what the learner leaves, if it runs."""
     y, residuals = response(x, comparable_levels(x), rich)
@@ -135,8 +157,8 @@ def _refit(
 
         # With a linear index for a column, the learner can follow a threshold on a weighted sum.
         table = np.column_stack([inputs, inputs @ np.linalg.lstsq(inputs, target)[0]])
-        learned = AutoRegressor(thorough=learner == "thorough").fit(table, target).predict(table)
-        residuals[i] = rich.residuals((target - learned)[None])
+        model = AutoRegressor(thorough=learner == "thorough").fit(table[distinct], target[distinct])
+        residuals[i] = rich.residuals((target - model.predict(table))[None])
     return (y - residuals)[:LEARNED_LEVELS], residuals
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from causalkit._columns import Column
@@ -31,8 +32,10 @@ RIDGE = 1e-9  # on the diagonal, so that terms may be collinear
 class Variable(Column):
     """A column in a form that depends neither on its units nor on the names of its levels."""
 
+    clusters: np.ndarray | None = None  # each row's cluster, if the rows are not independent
+
     @classmethod
-    def of(cls, column: Column) -> "Variable":
+    def of(cls, column: Column, clusters: np.ndarray | None = None) -> "Variable":
         """A number, standardised; or a category, with its levels numbered from the commonest.
 
         A number with at most two values is a flag, and so a category.
@@ -42,19 +45,20 @@ class Variable(Column):
             values = _standardised(column)
             codes = (values > values.min()).astype(np.intp)
             if (codes & (values < values.max())).any():
-                return cls(column.name, values)
+                return cls(column.name, values, None, clusters)
         counts = np.bincount(codes)
         first_row = np.full(len(counts), len(codes))  # breaks ties without reading the names
         np.minimum.at(first_row, codes, np.arange(len(codes)))
         rank = np.lexsort((first_row, -counts)).argsort()
-        return cls(column.name, rank[codes], tuple(range(np.count_nonzero(counts))))
+        return cls(column.name, rank[codes], tuple(range(np.count_nonzero(counts))), clusters)
 
     def part(self, rows: np.ndarray | None) -> "Variable":
         """The same variable in some of the rows; `None` is all of them."""
         if rows is None:
             return self
-        some = Variable(self.name, self.values[rows], self.levels)
-        return some if self.levels else Variable(self.name, _standardised(some))
+        clusters = None if self.clusters is None else self.clusters[rows]
+        some = Variable(self.name, self.values[rows], self.levels, clusters)
+        return some if self.levels else Variable(self.name, _standardised(some), None, clusters)
 
     def indicators(self, most: int) -> np.ndarray:
         """Zeros and ones for the `most` commonest levels, short of the last.
@@ -99,11 +103,33 @@ class Regression:
         x = _demean(x.copy(), self.cells)
         return x - x @ self.terms.T @ self.inverse_gram @ self.terms
 
+    def freedom_of(self, residuals: np.ndarray, clusters: np.ndarray | None) -> float:
+        """Rows less parameters, where a parameter can cost as much as a whole cluster.
 
-def regression_on(z: list[Variable], n: int, *, rich: bool = False) -> Regression | None:
+        With H the hat matrix, and e_g the first of the `residuals` in cluster g and zero elsewhere,
+
+            freedom = n (1 - sum of e_g' H e_g / sum of e_g' e_g).
+
+        For k parameters and G clusters, that runs from about n - k if the rows are independent to
+        n (G - k) / G if those of a cluster are all alike.
+        """
+        if clusters is None or not residuals[:1].any():
+            return self.freedom
+        n, unit = len(clusters), residuals[0] / np.linalg.norm(residuals[0])
+        on_terms = csr_array((unit, (clusters, np.arange(n)))) @ self.terms.T
+        on_cells = csr_array(
+            (unit / np.bincount(self.cells)[self.cells] ** 0.5, (clusters, self.cells))
+        )
+        return n * (1 - np.sum(on_terms @ self.inverse_gram * on_terms) - np.sum(on_cells.data**2))
+
+
+def regression_on(
+    z: list[Variable], n: int, *, rich: bool = False, linear: bool = False
+) -> Regression | None:
     """The regression in `n` rows, or `None` if they are too few.
 
-    A `rich` one has more knots, and products of as high a degree as the rows can bear.
+    A `rich` one has more knots, and products of as high a degree as the rows can bear. A `linear`
+    one has only the cells and straight lines.
     """
     cells, discrete, others = _cells(z, n)
     spare = n - int(cells.max()) - 1
@@ -112,11 +138,13 @@ def regression_on(z: list[Variable], n: int, *, rich: bool = False) -> Regressio
     if spare < FEWEST_SPARE_ROWS or fewest_terms > room:
         return None
 
+    points = len(distinct_rows(z)) if others else n
+    room = 0 if linear else min(room, points // 2)
     # The cube root of the rows is the usual rate at which a spline's bias and variance both fade.
-    knots = round((1.5 if rich else 0.6) * n ** (1 / 3))
+    knots = round((1.5 if rich else 0.6) * points ** (1 / 3))
     terms = [_main_effect(x, knots, most=room // (2 * len(others))) for x in others]
     room -= sum(map(len, terms))
-    terms += _products(others, discrete, HIGHEST_DEGREE if rich else 2, room)
+    terms += _products(others, discrete, HIGHEST_DEGREE if rich else 2, room, points)
 
     x = np.concatenate([np.empty((0, n)), *terms])
     # Lengths from before the means go, or a term that the cells fix would be scaled-up rounding.
@@ -126,6 +154,14 @@ def regression_on(z: list[Variable], n: int, *, rich: bool = False) -> Regressio
     inverse = np.linalg.inv(x @ x.T / scale + RIDGE * np.eye(len(x)))
     rank = round(len(x) - RIDGE * inverse.trace())  # the trace of the hat matrix
     return Regression(cells, x, inverse / scale, spare - rank)
+
+
+def distinct_rows(z: list[Variable]) -> np.ndarray:
+    """All the rows but those that repeat z within a cluster, and so add no new point to a curve."""
+    if z[0].clusters is None:
+        return np.arange(len(z[0].values))
+    table = np.column_stack([z[0].clusters, *(x.values for x in z)])
+    return np.sort(np.unique(table, axis=0, return_index=True)[1])
 
 
 def _cells(z: list[Variable], n: int) -> tuple[np.ndarray, list[Variable], list[Variable]]:
@@ -166,7 +202,7 @@ def _main_effect(x: Variable, knots: int, most: int) -> np.ndarray:
 
 
 def _products(
-    others: list[Variable], discrete: list[Variable], degree: int, room: int
+    others: list[Variable], discrete: list[Variable], degree: int, room: int, points: int
 ) -> list[np.ndarray]:
     """All the products of two variables, then of three, and so on, while a whole degree has room.
 
@@ -185,7 +221,7 @@ def _products(
         ]
         count = sum(map(len, terms)) + sum(len(term) * len(factors[j]) for j, term in pairs)
         # Past pairs, terms grow only as the root of the rows, since each costs the test a row.
-        if count > room or (reached > 2 and count > 5 * len(variables[0].values) ** 0.5):
+        if count > room or (reached > 2 and count > 5 * points**0.5):
             break
         latest = [(j, (term[:, None] * factors[j]).reshape(-1, term.shape[1])) for j, term in pairs]
         terms += [term for _, term in latest]

@@ -201,17 +201,75 @@ def hidden_cause(rng: Generator, n: int, mechanism: Mechanism) -> Sample:
     return df.with_columns(a=df["a"] + hidden, b=df["b"] + hidden), graph
 
 
+def customers(
+    rng: Generator,
+    clusters: int,
+    mechanism: Mechanism = linear,
+    *,
+    unequal: bool = False,
+    constant: str = "",
+    slope: float = 0.0,
+) -> Sample:
+    """A fork with ten rows a customer, who accounts for half the variance of z, w and the noise.
+
+    `unequal` sizes are lognormal: the largest of 50 is about ten times the median. The columns
+    named in `constant` do not vary within a customer. `slope` is that of a missing arrow a -> b.
+    """
+    sizes = np.ceil(rng.lognormal(1.75, 1, clusters)).astype(int) if unequal else 10
+    customer = np.arange(clusters).repeat(sizes)
+
+    def noise(name: str) -> np.ndarray:
+        lasting, passing = rng.normal(size=clusters)[customer], rng.normal(size=len(customer))
+        return lasting if name in constant else (lasting + passing) / np.sqrt(2)
+
+    z, w = noise("z"), noise("w")
+    child = mechanism(rng, [z, w])
+    # A constant child takes the value of the customer's first row. Others add a noise that lasts.
+    a, b = (
+        child()[customer.searchsorted(customer)] if x in constant else child() + noise(x)
+        for x in "ab"
+    )
+    df = pl.DataFrame(
+        {"customer": customer, "z": z, "w": w, "a": a, "b": b + slope * a if slope else b}
+    )
+    return df, make_dag([("z", "w"), *((parent, x) for parent in "zw" for x in "ab")])
+
+
+def copied(rng: Generator, clusters: int, world: Callable) -> Sample:
+    """Every row of another world 20 times, as one customer."""
+    df, graph = world(rng, clusters)
+    return pl.concat([df.with_row_index("customer")] * 20), graph
+
+
+def unrelated_customers(rng: Generator, clusters: int) -> Sample:
+    """Six independent columns, of as many kinds, and ten rows a customer: 15 true claims."""
+    customer = np.arange(clusters).repeat(10)
+    lasting = rng.normal(size=(6, clusters))[:, customer]
+    mixed = lasting + rng.normal(size=lasting.shape)
+    data = {
+        "amount": mixed[0],
+        "spend": np.exp(mixed[1]),
+        "channel": np.digitize(mixed[2], [-1, 0, 1]).astype(str),
+        "age": lasting[3],
+        "member": lasting[4] > 1,
+        "region": np.digitize(lasting[5], [-1.3, -0.5, 0.5, 1.3]).astype(str),
+    }
+    return pl.DataFrame(data | {"customer": customer}), make_dag([], nodes=data)
+
+
 def verdict_rates(
     world: Callable, rows: int, samples: int, method: str = "flexible", seed: int = 0
 ) -> tuple[float, float]:
     """The shares of samples with a claim rejected, and with none rejected but one undecided.
 
-    `world(rng, rows)` gives a frame and a graph.
+    `world(rng, rows)` gives a frame and a graph. A column `customer` marks clusters, and `rows`
+    then counts those.
     """
     rejected = undecided = 0
     for sample in range(samples):
         df, g = world(np.random.default_rng([seed, rows, sample]), rows)
-        results = check_dseparation_implications(df, g, method=method)
+        cluster = "customer" if "customer" in df.columns else None
+        results = check_dseparation_implications(df, g, method=method, cluster=cluster)
         verdicts = {claim["implication_holds"] for claim in results}
         rejected += False in verdicts
         undecided += False not in verdicts and None in verdicts
