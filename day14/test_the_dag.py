@@ -265,11 +265,12 @@ print(f"  {corrected:.1%} of samples with Holm's")
 # fail. Does it change the verdict on NorthMart?
 
 # %%
+verdicts = {True: "consistent", False: "REJECTED by the data", None: "undecided"}
 for name, graph in candidates.items():
     print(f"\n{name}, by check_dseparation_implications")
     for result in check_dseparation_implications(customers, graph):
         text = claim_text(result["u"], result["v"], result["conditioning_set"])
-        verdict = "consistent" if result["implication_holds"] else "REJECTED by the data"
+        verdict = verdicts[result["implication_holds"]]
         print(f"  {text:<28} adjusted p = {result['p_adjusted']:.3f}  -> {verdict}")
 
 # %% [markdown]
