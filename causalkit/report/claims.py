@@ -29,14 +29,16 @@ MOST_REPAIRS = 3
 def claims(q: Question, table: pl.DataFrame, drop_missing: bool) -> Section:
     results = check_dseparation_implications(table, q.g, drop_missing=drop_missing)
     tested = [r for r in results if r["implication_holds"] is not None]
-    untested = [r for r in results if r["implication_holds"] is None]
+    undecided = [r for r in results if r["implication_holds"] is None]
+    inconclusive = [r for r in undecided if r["p_value"] is not None]
+    untested = [r for r in undecided if r["p_value"] is None]
     failed = sorted((r for r in tested if not r["implication_holds"]), key=lambda r: -r["strength"])
 
     blocks: list[Block] = [describe(q, table)]
     if results and (n := results[0]["n"]) < table.height:
         blocks.append(f"The tests leave out {count(table.height - n, 'row')} with a missing value.")
     if failed:
-        blocks += _violations(q, failed, len(tested))
+        blocks += _violations(q, failed, len(tested) + len(inconclusive))
     elif tested:
         blocks.append(
             f"Nothing contradicts the graph in {count(len(tested), 'test')} of the independencies "
@@ -48,12 +50,8 @@ def claims(q: Question, table: pl.DataFrame, drop_missing: bool) -> Section:
         blocks.append(
             "The graph makes no claim about the measured variables, so nothing was tested."
         )
-    if untested:
-        blocks += [
-            f"{count(len(untested), 'claim')} could not be tested:",
-            Bullets([f"{_claim(r)}. {r['verdict']}" for r in untested[:MOST_ROWS]]),
-            *left_out(len(untested)),
-        ]
+    blocks += _undecided(inconclusive, "could be tested, but not decided")
+    blocks += _undecided(untested, "could not be tested")
     facts = {
         "dag_rejected": bool(failed),
         "implications": failed + [r for r in results if r["implication_holds"] is not False],
@@ -70,6 +68,16 @@ def _violations(q: Question, failed: list[Result], tested: int) -> list[Block]:
         "What to try next: start with the largest, add an arrow or a hidden common cause (<->) "
         "that you can defend, and run the report again. One repair may clear several claims.",
         Bullets([_repairs(q, r["u"], r["v"]) for r in failed[:MOST_REPAIRS]]),
+    ]
+
+
+def _undecided(results: list[Result], why: str) -> list[Block]:
+    if not results:
+        return []
+    return [
+        f"{count(len(results), 'claim')} {why}:",
+        Bullets([f"{_claim(r)}. {r['verdict']}" for r in results[:MOST_ROWS]]),
+        *left_out(len(results)),
     ]
 
 

@@ -249,3 +249,14 @@ def test_two_of_several_arms_can_be_compared(table):
     report = ask(CONFOUNDED, data, treated="c", untreated="b")
     assert "Treatment (t = c, rather than b)" in words(report)
     assert report.to_dict()["estimate"]["value"] == pytest.approx(3, abs=0.3)
+
+
+def test_an_inconclusive_claim_is_not_called_untested(table, monkeypatch):
+    claim = {"u": "y", "v": "z", "conditioning_set": ["t"], "implication_holds": None, "n": 500}
+    results = [claim | {"p_value": p, "verdict": f"p is {p}"} for p in (0.3, None)]
+    monkeypatch.setattr(
+        "causalkit.report.claims.check_dseparation_implications", lambda *_, **__: results
+    )
+    text = words(ask("z -> t -> y", table))
+    assert "1 claim could be tested, but not decided: - y and z, given t. p is 0.3" in text
+    assert "1 claim could not be tested: - y and z, given t. p is None" in text
