@@ -21,6 +21,7 @@ one found, the data cannot tell the two explanations apart.
 
 With clusters, steps 1 and 4 allow for them. Of the rows of a cluster that share their z, only one
 trains the learner or serves as a neighbour, or a row would be explained by its own copies.
+If that leaves few points to draw a curve through, step 1 cannot vouch for the fit, and is skipped.
 """
 
 import numpy as np
@@ -45,6 +46,7 @@ from causalkit._independence.spline_regression import (
 
 MOST_ROWS = 20_000  # a sample of this size keeps the learner to a few seconds
 POOR_FIT = 0.1  # a lenient p-value, since a needless refit costs only time and some power
+FEW_POINTS = 150  # with fewer, the test for lack of fit misses most jumps and waves
 CLEARED = 0.2  # a p-value so far from rejection that a better fit is not worth its time
 CONCLUSIVE = 1e-6  # nor is it below this p-value, if the refit has left nearly all the strength
 NEARLY_ALL = 0.9  # the refit takes far more than a tenth from a strength that a poor fit made
@@ -64,10 +66,14 @@ def second_look(variables: dict[str, Variable], claim: Claim, first: Evidence) -
     rows = np.random.default_rng(0).choice(order, min(len(order), MOST_ROWS), replace=False)
     u, v, *z = (x.part(rows) for x in named)
     plain, rich = regression_on(z, len(rows)), regression_on(z, len(rows), rich=True)
-    if not (plain and rich and _lacks_fit(u, v, plain, rich)):
+    if not (plain and rich):
+        return first
+    distinct = distinct_rows(z)
+    few_points = u.clusters is not None and len(rich.terms) and len(distinct) < FEW_POINTS
+    if not (few_points or _lacks_fit(u, v, plain, rich)):
         return first
 
-    inputs, distinct, found = _inputs(z), distinct_rows(z), first.strength or 0.0
+    inputs, found = _inputs(z), first.strength or 0.0
     for learner in "none", "quick", "thorough":
         second = _test_within_neighbours(u, v, inputs, distinct, rich, learner)
         if second.p_value is None or second.strength is None:
@@ -99,7 +105,8 @@ def _lacks_fit(u: Variable, v: Variable, plain: Regression, rich: Regression) ->
     residuals = rich.residuals(shared)
     before, after = np.sum(shared**2), np.sum(residuals**2)
     freedom = rich.freedom_of(residuals, u.clusters)
-    design_effect = max((plain.freedom_of(residuals, u.clusters) - freedom) / extra, 1)
+    cost = plain.freedom_of(residuals, u.clusters) - freedom
+    design_effect = max(cost, 1) / extra  # the knots differ, so the cost could fall below zero
     f = (before - after) / (extra * design_effect) / (after / freedom)
     return fdtrc(extra, freedom / design_effect, f) < POOR_FIT
 
