@@ -188,13 +188,13 @@ def covariance_test(
 
     def p_value(d: int, statistic: float) -> float:
         if clusters is None:
-            return chdtrc(d, freedom * statistic)
-        return betaincc(d / 2, (freedom - d) / 2, min(statistic * n / units, 1))
+            return chdtrc(d, statistic)
+        return betaincc(d / 2, (freedom - d) / 2, min(statistic / freedom * n / units, 1))
 
     sizes, directions = np.linalg.eigh(variance)
-    p = p_value(d, ((total @ directions) ** 2 / _at_least_pooled(sizes, d / units)).sum())
+    p = p_value(d, freedom * ((total @ directions) ** 2 / _at_least_pooled(sizes, d / units)).sum())
     if len(u.levels or ()) <= 2 and len(v.levels or ()) <= 2:
-        trend = p_value(1, total[0] ** 2 / _at_least_pooled(variance[0, 0], 1 / units))
+        trend = p_value(1, freedom * total[0] ** 2 / _at_least_pooled(variance[0, 0], 1 / units))
         p = min(trend / TREND_SHARE, p / (1 - TREND_SHARE), max(trend, p))
     return Evidence(float(p), min(float(canonical[0]), 1.0))
 
