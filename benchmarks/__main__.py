@@ -11,8 +11,16 @@ import sys
 from benchmarks import ONE_THREAD
 from causalkit._names import unknown
 
-ON_ALL_CORES = ["course", "functions", "report", "scale", "grading"]
-ON_ONE_CORE = ["graphs", "validation_speed", "dowhy_peer", "estimators", "coverage", "validation"]
+ON_ALL_CORES = ["course", "functions", "report", "grading"]
+ON_ONE_CORE = [
+    "graphs",
+    "validation_speed",
+    "dowhy_peer",
+    "estimators",
+    "bart",
+    "coverage",
+    "validation",
+]
 
 
 def main() -> None:

@@ -2,9 +2,8 @@
 
     python -m benchmarks.dowhy_peer
 
-DoWhy is timed on `estimate_effect` alone, after its model is built and identified, and gives only
-the number. Our time includes the checks on input and overlap, and the interval. The last column
-adds DoWhy's interval at its defaults, which for most methods is a bootstrap.
+DoWhy is timed on `estimate_effect` with its default interval, after its model is built and
+identified. That is a bootstrap, except for `ols`. Our time includes the checks on input and overlap.
 """
 
 import logging
@@ -16,10 +15,9 @@ from typing import Any
 
 from dowhy import CausalModel
 
-from benchmarks.scale import CONTROLS, draw
+from benchmarks.functions import CONTROLS, draw
 from causalkit import effects
 
-LARGEST_BOOTSTRAP = 5_000  # rows
 ARM_BY_ARM = {"effect_modifiers": CONTROLS, "method_params": {"need_conditional_estimates": False}}
 NORMALISED = {"method_params": {"weighting_scheme": "ips_normalized_weight"}}
 
@@ -60,20 +58,17 @@ def dowhy(data: Any, method: str, options: dict[str, Any], repeats: int) -> tupl
 def main() -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    print("| Estimator | Rows | Ours | DoWhy's | Our ms | DoWhy's ms | Ratio | With interval, ms |")
-    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
+    print("| Estimator | Rows | Ours | DoWhy's | Our ms | DoWhy's ms | Ratio |")
+    print("| --- " * 7 + "|")
     for name, (ours, adjust, method, options) in PAIRS.items():
-        for n, repeats in [(1_000, 5), (5_000, 5), (100_000, 3), (1_000_000, 1)]:
-            data = draw(n).to_pandas()
-            result, our_time = timed(partial(ours, data, "t", "y", adjust), repeats)
-            value, their_time = dowhy(data, method, options, repeats)
-            with_interval = "not run"
-            if n <= LARGEST_BOOTSTRAP:
-                _, slower = dowhy(data, method, options | {"confidence_intervals": True}, 1)
-                with_interval = f"{slower:,.0f}"
-            values = f"{result.value:.4f} | {value:.4f}"
+        for n in [1_000, 5_000, 100_000, 1_000_000] if name == "ols" else [1_000, 5_000]:
+            data, repeats = draw(n).to_pandas(), 5 if name == "ols" else 1
+            result, our_time = timed(partial(ours, data, "t", "y", adjust), 5)
+            value, their_time = dowhy(
+                data, method, options | {"confidence_intervals": True}, repeats
+            )
             times = f"{our_time:,.0f} | {their_time:,.0f} | {their_time / our_time:.1f}x"
-            print(f"| {name} | {n:,} | {values} | {times} | {with_interval} |", flush=True)
+            print(f"| {name} | {n:,} | {result.value:.4f} | {value:.4f} | {times} |", flush=True)
 
 
 if __name__ == "__main__":

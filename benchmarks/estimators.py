@@ -16,10 +16,8 @@ import numpy as np
 import polars as pl
 from doubleml import DoubleMLData, DoubleMLIRM, DoubleMLPLR
 from econml.dml import DML, CausalForestDML, LinearDML, NonParamDML
-from econml.dr import DRLearner
-from econml.metalearners import SLearner, TLearner, XLearner
+from econml.metalearners import SLearner, XLearner
 from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LassoCV
 from sklearn.preprocessing import PolynomialFeatures
 
@@ -30,12 +28,10 @@ from causalkit._progress import progress
 Method = Callable[[Sample], float]  # returns its error
 
 FIRST_SEED = 3000  # the learner was developed on other seeds
-SLOW_WORLDS = ["A", "D", "steps"]  # the peers at their defaults run on one seed of these
 BOOSTING = {"learning_rate": 0.05, "num_leaves": 8, "min_child_samples": 30, "n_jobs": 1}
 BOOSTED = LGBMRegressor(n_estimators=200, verbose=-1, **BOOSTING)
 BOOSTED_ARMS = LGBMClassifier(n_estimators=80, verbose=-1, **BOOSTING)
 BOOSTED_EFFECT = LGBMRegressor(n_estimators=60, verbose=-1, **BOOSTING | {"min_child_samples": 80})
-FOREST, FOREST_ARMS = RandomForestRegressor(random_state=0), RandomForestClassifier(random_state=0)
 
 
 def rmse(errors: np.ndarray) -> float:
@@ -85,6 +81,7 @@ dml = partial(econml, discrete_treatment=True, random_state=0)
 boosted_dml = partial(dml, model_y=BOOSTED, model_t=BOOSTED_ARMS, cv=3)
 
 OURS: dict[str, Method] = {
+    "cate": partial(our_effects, effects.cate),
     "r_learner": partial(our_effects, effects.r_learner),
     "dr_learner": partial(our_effects, effects.dr_learner),
     "t_learner": partial(our_effects, effects.t_learner),
@@ -109,17 +106,6 @@ WITH_LIGHTGBM = ECONML | {
     ),
     "DoubleMLIRM": doubleml(DoubleMLIRM, ate, BOOSTED, BOOSTED_ARMS),
     "DoubleMLPLR": doubleml(DoubleMLPLR, weighted_effect, BOOSTED, BOOSTED_ARMS),
-}
-AT_DEFAULTS = {  # with random forests where a peer has no default
-    "LinearDML": dml(LinearDML),
-    "CausalForestDML": dml(CausalForestDML, n_jobs=1),
-    "NonParamDML": dml(NonParamDML, model_y=FOREST, model_t=FOREST_ARMS, model_final=FOREST),
-    "DRLearner": econml(DRLearner, random_state=0),
-    "XLearner": econml(XLearner, models=FOREST),
-    "SLearner": econml(SLearner, overall_model=FOREST),
-    "TLearner": econml(TLearner, models=FOREST),
-    "DoubleMLIRM": doubleml(DoubleMLIRM, ate, FOREST, FOREST_ARMS),
-    "DoubleMLPLR": doubleml(DoubleMLPLR, weighted_effect, FOREST, FOREST_ARMS),
 }
 
 
@@ -156,7 +142,9 @@ def show_errors(title: str, errors: dict[str, np.ndarray]) -> None:
 
 
 def show_accuracy(results: pl.DataFrame) -> None:
-    errors = by_world(results, ["r_learner", "dr_learner", "t_learner", *ECONML, LASSO], np.mean)
+    errors = by_world(
+        results, ["cate", "r_learner", "dr_learner", "t_learner", *ECONML, LASSO], np.mean
+    )
     best = np.min([errors[name] for name in ECONML], axis=0)
     errors["r_learner / best EconML on each"] = errors["r_learner"] / best
     errors["r_learner / lasso"] = errors["r_learner"] / errors[LASSO]
@@ -165,19 +153,9 @@ def show_accuracy(results: pl.DataFrame) -> None:
     show_errors("Averages: RMSE over seeds.", by_world(results, averages, rmse))
 
 
-def show_times(results: pl.DataFrame, defaults: pl.DataFrame) -> None:
-    frames = {
-        "All simulations": results,
-        ", ".join(SLOW_WORLDS): results.filter(pl.col("world").is_in(SLOW_WORLDS)),
-        "The same, peers at their defaults (one seed)": defaults,
-    }
-    rows = {
-        name: [frame.filter(method=name)["seconds"].mean() for frame in frames.values()]
-        for name in OURS | WITH_LIGHTGBM | AT_DEFAULTS
-    }
-    show(
-        "CPU seconds for 5,000 rows. Peers have LightGBM, but in the last column.", [*frames], rows
-    )
+def show_times(results: pl.DataFrame) -> None:
+    rows = {name: [results.filter(method=name)["seconds"].mean()] for name in OURS | WITH_LIGHTGBM}
+    show("Time for 5,000 rows.", ["CPU seconds"], rows)
 
 
 def main() -> None:
@@ -187,7 +165,7 @@ def main() -> None:
     with warnings.catch_warnings(action="ignore"):
         results = pl.DataFrame(run(OURS | WITH_LIGHTGBM, list(WORLDS), seeds))
         show_accuracy(results)
-        show_times(results, pl.DataFrame(run(AT_DEFAULTS, SLOW_WORLDS, 1)))
+        show_times(results)
 
 
 if __name__ == "__main__":

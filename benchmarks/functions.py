@@ -1,87 +1,73 @@
-"""Every public function on a small input and a large one: python -m benchmarks.functions
+"""The functions that a user waits for: python -m benchmarks.functions [NAME ...]
 
-Times are milliseconds on the clock, the best of three calls. A usual input is a graph of 20 nodes
-or a table of 5,000 rows; the large one is ten times that.
+Tables have ten controls. Each call runs in a fresh process, once its imports are loaded, and the
+peak memory includes the data. Linux only.
 """
 
+import resource
+import sys
 import tempfile
+import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
-import networkx as nx
+import numpy as np
+import polars as pl
 
-from benchmarks.course import seconds
 from benchmarks.random_graphs import random_case
-from benchmarks.scale import CLASSIC, CONTROLS, CROSS_FITTED, OPTIONS, draw
 from causalkit import dags, data, effects
-from causalkit.validation import check_dseparation_implications
 
-Calls = dict[str, Callable[[], object]]
-
-
-def on_a_graph(nodes: int, folder: Path) -> Calls:
-    case = random_case("latent", nodes, seed=1)
-    g, z, question = case.g, case.z, (case.g, case.treatment, case.outcome)
-    path = nx.shortest_path(*question)
-    arguments: dict[str, tuple] = {
-        "make_dag": (list(g.edges),),
-        "build_dag": (nx.to_dict_of_lists(g),),
-        "observed": (g,),
-        "draw_dag": (g, folder / "graph.png"),
-        "describe_path": (g, path),
-        "path_is_blocked": (g, path, z),
-        "implied_independencies": (g,),
-        "to_dagitty": (g,),
-        "from_dagitty": (dags.to_dagitty(g),),
-    }
-    arguments |= dict.fromkeys(["d_separated", "is_valid_adjustment"], (*question, z))
-    arguments |= dict.fromkeys(["explain_adjustment", "classify_controls"], (*question, z))
-    calls: Calls = {
-        name: partial(getattr(dags, name), *arguments.get(name, question)) for name in dags.__all__
-    }
-    table = data.simulate_dag(g, 5000, seed=0)
-    return calls | {
-        "simulate_dag, 5,000 rows": partial(data.simulate_dag, g, 5000, seed=0),
-        "check_dseparation_implications": partial(check_dseparation_implications, table, g),
-        "the same, linear": partial(check_dseparation_implications, table, g, method="linear"),
-    }
+CONTROLS = [f"x{j}" for j in range(10)]
+OPTIONS = {"two_stage_least_squares": {"instrument": "offer"}, "sensitivity": {"benchmark": "x0"}}
+USUAL = [5_000, 1_000_000]
+SIZES = {
+    "draw_dag": [20, 200],
+    "read_table": USUAL,
+    **dict.fromkeys(["ols", "g_formula", "ipw", *OPTIONS, "overlap", "aipw", "double_ml"], USUAL),
+    **dict.fromkeys(["t_learner", "dr_learner", "r_learner"], USUAL),
+    "cate": [5_000, 100_000],
+    "t_learner_cate": [5_000, 50_000],
+}
 
 
-def on_a_table(rows: int, folder: Path) -> Calls:
-    table = draw(rows)
-    table.write_csv(file := folder / f"{rows}.csv")
-    calls: Calls = {
-        "read_table": partial(data.read_table, file),
-        "difference_in_means": partial(effects.difference_in_means, table, "t", "y"),
-        "t_learner_cate": partial(effects.t_learner_cate, table[CONTROLS], table["t"], table["y"]),
-    }
-    for name in CLASSIC + CROSS_FITTED:
-        options = OPTIONS.get(name, {})
-        calls[name] = partial(getattr(effects, name), table, "t", "y", CONTROLS, **options)
-    return calls
+def draw(n: int) -> pl.DataFrame:
+    """Confounded data whose effects vary around 1, with an instrument `offer`."""
+    rng = np.random.default_rng(0)
+    x, offer = rng.normal(size=(10, n)), rng.integers(2, size=n)
+    t = rng.logistic(size=n) < 0.6 * x[0] - 0.4 * x[1] + 0.2 * x[2] + offer - 0.8
+    y = x[0] + 0.5 * x[1] + np.sin(x[3]) + x[4] * x[5] + t * (1 + 0.5 * x[6]) + rng.normal(size=n)
+    return pl.DataFrame(dict(zip(CONTROLS, x, strict=True)) | {"offer": offer, "t": t, "y": y})
 
 
-def milliseconds(call: Callable[[], object]) -> str:
-    try:
-        return f"{float(f'{1000 * seconds(call, 3):.2g}'):,g}"
-    except ValueError:  # too many paths or sets to list
-        return "refused"
+def prepared(name: str, size: int, folder: Path) -> Callable[[], object]:
+    if name == "draw_dag":
+        return partial(dags.draw_dag, random_case("latent", size, seed=1).g, folder / "graph.png")
+    table = draw(size)
+    if name == "read_table":
+        table.write_csv(folder / "table.csv")
+        return partial(data.read_table, folder / "table.csv")
+    if name == "t_learner_cate":
+        return partial(effects.t_learner_cate, table[CONTROLS], table["t"], table["y"])
+    return partial(getattr(effects, name), table, "t", "y", CONTROLS, **OPTIONS.get(name, {}))
 
 
-def show(unit: str, sizes: list[int], make: Callable[[int], Calls]) -> None:
-    columns = [make(size) for size in sizes]
-    print(f"| Function | {' | '.join(f'{size:,} {unit}' for size in sizes)} |")
-    print("| --- " * (len(sizes) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} | {' | '.join(milliseconds(c[name]) for c in columns)} |", flush=True)
-    print()
+def measure(name: str, size: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        prepared(name, SIZES[name][0] // 4 * 2, Path(scratch))()  # so that imports are not timed
+        call = prepared(name, size, Path(scratch))
+        start = time.perf_counter()
+        call()
+        seconds = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return f"| {name} | {size:,} | {seconds:.2f} | {peak:.1f} |"
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        show("nodes", [5, 20, 200], partial(on_a_graph, folder=Path(scratch)))
-        show("rows", [500, 5000, 50_000], partial(on_a_table, folder=Path(scratch)))
-    print("| Function | Milliseconds |\n| --- | --- |")
-    for load in data.load_customers, data.load_panel, data.load_truth, data.load_nhefs:
-        print(f"| {load.__name__} | {milliseconds(load)} |")
+    print("| Function | Rows or nodes | Seconds | Peak GB |\n| --- | --- | --- | --- |")
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for name in sys.argv[1:] or SIZES:
+            for size in SIZES[name]:
+                print(pool.submit(measure, name, size).result(), flush=True)
