@@ -3,7 +3,7 @@
     python -m benchmarks.dowhy_peer
 
 DoWhy is timed on `estimate_effect` with its default interval, after its model is built and
-identified. That is a bootstrap, except for `ols`. Our time includes the checks on input and overlap.
+identified. That is a bootstrap, except for `ols`. Our time includes the checks.
 """
 
 import logging

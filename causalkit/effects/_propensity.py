@@ -58,7 +58,9 @@ def regions(x: np.ndarray, t: np.ndarray, some: np.ndarray) -> np.ndarray:
 def _chance_of(study: Study, t: np.ndarray) -> np.ndarray:
     """Each row's chance of being in the arm that `t` marks."""
     x, counted = study.x, assigned_separately(study)
-    e = logit(t, x, 1.0 * counted)[1]
+    plenty = sample_of_each(t, 25 * SAMPLE, counted)
+    e = logit(t, x, np.bincount(plenty, minlength=study.n))[1]
+    e = _at_share(e, t[plenty].mean(), t[counted].mean())
     some = sample_of_each(t, SAMPLE, counted)
     flexible = _at_share(fit(None, x[some], t[some])(x), t[some].mean(), t[counted].mean())
     gain = np.log(np.where(t, flexible, 1 - flexible) + 1e-12) - np.log(

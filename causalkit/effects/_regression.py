@@ -103,9 +103,11 @@ def logit(label: np.ndarray, x: np.ndarray, weights: np.ndarray | None = None) -
     """
     from sklearn.linear_model import LogisticRegression
 
+    weights = np.ones(len(label)) if weights is None else weights
+    used = weights > 0
     if not x.shape[1]:
         totals = np.bincount(label, weights)
         return np.outer(totals / totals.sum(), np.ones(len(label)))
     model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
     with warnings.catch_warnings(action="ignore"):  # they are about those coefficients
-        return model.fit(x, label, weights).predict_proba(x).T
+        return model.fit(x[used], label[used], weights[used]).predict_proba(x).T

@@ -23,7 +23,7 @@ from causalkit.effects._regression import Fit, least_squares, with_constant
 from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
 from causalkit.effects._study import Study
 
-SAMPLE = 10_000  # rows of each arm for the first fit; what it leaves is judged on all rows
+SAMPLE = 15_000  # rows of each arm for the first fit; a pattern too faint for these biases little
 FEW_VALUES = 8  # a column with no more than these is crossed with others
 MOST_CROSSED = 15  # columns, which make 560 pairs and triples
 MOST_FOUND = 3  # groupings; each costs a pass over all the candidates
@@ -40,6 +40,9 @@ class Controls:
 
     x: np.ndarray
     groups: list[np.ndarray]  # for each grouping, each row's level
+
+    def among(self, rows: np.ndarray) -> "Controls":
+        return Controls(self.x[rows], [group[rows] for group in self.groups])
 
     def fixed_effects(
         self, values: np.ndarray, weights: np.ndarray, beside: np.ndarray | None = None
@@ -92,25 +95,26 @@ def known_groups(study: Study) -> Controls:
 
 def find_controls(study: Study) -> Controls:
     """The known groups, and whatever else stands out in a first fit's residuals."""
-    controls, counted = known_groups(study), assigned_separately(study)
-    some = sample_of_each(np.arange(len(study.arms)) @ study.arms, SAMPLE, counted)
+    controls = known_groups(study)
+    some = sample_of_each(
+        np.arange(len(study.arms)) @ study.arms, SAMPLE, assigned_separately(study)
+    )
     ones, arms = np.ones(study.n), np.column_stack([study.t, study.arms[2:].T])
     residuals, sums = [], []
     for target, beside in [(study.t, arms[:, :0]), (study.y, arms)]:
         x = np.column_stack([controls.with_effects_on(target, ones, beside), beside])
-        left = target - fit(None, x[some], target[some])(x)
-        residuals.append(counted * (left - controls.fixed_effects(left, ones)) / target.std())
+        residuals.append((target[some] - fit(None, x[some], target[some])(x[some])) / target.std())
+        residuals[-1] -= controls.among(some).fixed_effects(residuals[-1], ones[some])
         sums += _weighted_sums(target / target.std(), residuals[-1], x, controls.x.shape[1], some)
     controls = replace(controls, x=np.column_stack([controls.x, *sums]))
 
     candidates = [g for g in _candidates(study) if share_within(study.t, g) > 1 / 4]
     for _ in range(MOST_FOUND if candidates else 0):
-        scores = [max(_roughness(g, left) for left in residuals) for g in candidates]
+        scores = [max(_roughness(g[some], left) for left in residuals) for g in candidates]
         if max(scores) < STANDS_OUT:
             break
         controls = replace(controls, groups=[*controls.groups, candidates[np.argmax(scores)]])
-        residuals = [left - controls.fixed_effects(left, 1.0 * counted) for left in residuals]
-        residuals = [counted * left for left in residuals]
+        residuals = [r - controls.among(some).fixed_effects(r, ones[some]) for r in residuals]
     return controls
 
 
@@ -135,8 +139,8 @@ def _weighted_sums(
 ) -> list[np.ndarray]:
     """A weighted sum of controls and a step in it, if the residuals rise and fall along that sum.
 
-    The controls are the first columns of x. The weights are fitted to `some` rows, in no folds, so
-    there must be few of them: or each row's own noise would get into its sum.
+    The controls are the first columns of x. The residuals and the weights come from `some` rows,
+    in no folds. So the weights must be few, or each row's own noise would get into its sum.
     """
     most = min(len(some) // ROWS_PER_WEIGHT, MOST_WEIGHTS)
     if min(controls, most) < 2:
@@ -147,8 +151,9 @@ def _weighted_sums(
     line = least_squares(target[some], np.column_stack([z[some, 1:], x[some, controls:]]))
     weights = line.params[: z.shape[1]] * (np.arange(z.shape[1]) > 0)
     index = (z @ weights).round(9)
-    bends = residuals - index * (index @ residuals) / (index @ index + 1e-300) * (residuals != 0)
-    bands = np.searchsorted(np.quantile(index, np.linspace(0, 1, BANDS + 1)[1:-1]), index)
+    seen = index[some] - index[some].mean()
+    bends = residuals - seen * (seen @ residuals) / (seen @ seen + 1e-300)
+    bands = np.searchsorted(np.quantile(seen, np.linspace(0, 1, BANDS + 1)[1:-1]), seen)
     if _roughness(bands, bends) < STANDS_OUT or not index.any():
         return []
     return [index, _step(z, weights / index.std(), line, some)]
@@ -180,4 +185,4 @@ def _roughness(group: np.ndarray, residuals: np.ndarray) -> float:
     comes from the same pairs, so unequal noise does not pass for agreement.
     """
     r1, r2, r4 = (np.bincount(group, residuals**power) for power in (1, 2, 4))
-    return float(np.sum(r1**2 - r2) / np.sqrt(2 * np.sum(r2**2 - r4) + 1e-12))
+    return float(np.sum(r1**2 - r2) / np.sqrt(2 * np.sum(abs(r2**2 - r4)) + 1e-12))
