@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -75,3 +76,29 @@ def test_importing_loads_no_library_before_it_is_needed(module, needs):
     command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert HEAVY.intersection(loaded) <= needs
+
+
+def modules(package):
+    """Each module of a package by name, with its file."""
+    paths = (ROOT / package).rglob("*.py")
+    names = ((".".join(path.relative_to(ROOT).with_suffix("").parts), path) for path in paths)
+    return {name.removesuffix(".__init__"): path for name, path in names}
+
+
+@pytest.mark.authors
+def test_causalkit_has_no_circle_of_imports():
+    known, g = modules("causalkit"), nx.DiGraph()
+    for module, path in known.items():
+        for name in imports(path):
+            source = name if name in known else name.rpartition(".")[0]
+            g.add_edges_from([(module, source)] if source in known else [])
+    assert g.number_of_edges() > 100 and list(nx.simple_cycles(g)) == []
+
+
+@pytest.mark.authors
+@pytest.mark.parametrize(
+    ("package", "barred"), [("tests", ["benchmarks"]), ("instructor", ["tests", "benchmarks"])]
+)
+def test_tests_and_tools_do_not_lean_on_what_checks_them(package, barred):
+    found = [name for path in modules(package).values() for name in imports(path)]
+    assert [name for name in found if within(name, barred)] == []
