@@ -17,7 +17,10 @@ FIRST_SEED = 10_000  # the methods were developed on seeds below 1,000
 LEARNERS = [effects.aipw, effects.double_ml]
 EVERY = [*designs.AVERAGES, *designs.SLOPES]
 DESIGNS = {
-    "clusters": [(designs.CLUSTERS, EVERY)],
+    "clusters": [
+        (designs.CLUSTERS, EVERY),
+        ({"12 pairs of clusters": designs.paired_clusters}, EVERY[1:]),
+    ],
     "options": [(designs.WEIGHTS_AND_ARMS, designs.SLOPES), (designs.VARYING, designs.AVERAGES)],
     "events": [(designs.FEW_EVENTS, EVERY), (designs.FEW_EVENTS_AS_A_RATIO, designs.AVERAGES)],
     "rough": [(designs.ROUGH, LEARNERS)],

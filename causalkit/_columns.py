@@ -21,10 +21,13 @@ class Column:
     levels: tuple[Any, ...] | None = None
 
 
-def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> dict[str, Column]:
+def read_columns(
+    data: Frame, names: Names, *, drop_missing: bool | None = False
+) -> dict[str, Column]:
     """The named columns, by row position. Text, categorical and boolean ones are categories.
 
-    A missing or infinite value is an error, unless `drop_missing` asks to leave its row out.
+    A missing or infinite value is an error, unless `drop_missing` asks to leave its row out. It
+    is None where the user has no such option.
 
     >>> read_columns(pl.DataFrame({"region": ["QC", "BC", "QC"]}), "region")["region"]
     Column(name='region', values=array([1, 0, 1]), levels=('BC', 'QC'))
@@ -35,8 +38,11 @@ def read_columns(data: Frame, names: Names, *, drop_missing: bool = False) -> di
     missing = {name: _missing(column) for name, column in series.items() if _has_missing(column)}
     if missing and not drop_missing:
         counts = ", ".join(f"{name!r} has {rows.sum():,}" for name, rows in missing.items())
+        cause = f"Some values are missing or infinite ({counts})"
+        if drop_missing is None:
+            raise InputError(cause, "fill them in, or take those rows out of the frame.")
         raise InputError(
-            f"Some values are missing or infinite ({counts})",
+            cause,
             "fill them in, or pass ",
             Option("drop_missing", True),
             " to leave those rows out.",

@@ -48,7 +48,7 @@ class Encoding:
 
     def matrix(self, data: Frame) -> np.ndarray:
         """The matrix for the rows of another frame, which needs only the controls."""
-        columns = read_columns(data, self.levels)
+        columns = read_columns(data, self.levels, drop_missing=None)
         for name, column in columns.items():
             _check_as_before(column, self.levels[name])
         return _matrix(self.features, columns, len(data))

@@ -242,10 +242,10 @@ def d_separated(g: nx.DiGraph, x: Names, y: Names, z: Names = ()) -> bool:
 def is_valid_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -> bool:
     """Whether z meets the backdoor criterion (Pearl 1993), so that adjusting for it is enough.
 
-    1. No node in z is a descendant of the treatment.
-    2. z blocks every backdoor path.
+    1. z blocks every backdoor path.
+    2. No node in z is a descendant of the treatment.
 
-    The second condition is
+    The first condition is
 
         all(path_is_blocked(g, path, z) for path in backdoor_paths(g, treatment, outcome))
 
@@ -270,10 +270,10 @@ def is_valid_adjustment(g: nx.DiGraph, treatment: str, outcome: str, z: Names) -
     [False, True]
     """
     z = checks.check_question(g, treatment, outcome, z)  # refuses bad input, and makes z a set
-    holds_no_descendant = z.isdisjoint(nx.descendants(g, treatment))
     arrows_out = set(g.out_edges(treatment))
     blocks_backdoor_paths = separates(g, {treatment}, {outcome}, z, cut=arrows_out)
-    return holds_no_descendant and blocks_backdoor_paths
+    holds_no_descendant = z.isdisjoint(nx.descendants(g, treatment))
+    return blocks_backdoor_paths and holds_no_descendant
 
 
 def minimal_adjustment_sets(g: nx.DiGraph, treatment: str, outcome: str) -> list[set[str]]:

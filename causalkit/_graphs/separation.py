@@ -43,9 +43,11 @@ def walk(
         path, came_from_parent = queue.popleft()
         yield path
         node = path[-1]
-        # parent -> node <- parent is a collider. Any other way through is a chain or a fork.
-        may_go_to_parent = node in open_colliders if came_from_parent else node not in z
+        # A path that came from a parent and leaves to a parent makes this node a collider, which
+        # has to be open. Any other way through is a chain or a fork, which z must not hold.
+        may_go_to_parent = (node in open_colliders) if came_from_parent else (node not in z)
         may_go_to_child = node not in z
+        # To step to a parent is to visit it from its child, and the other way round.
         parents = set(g.predecessors(node)) - visited_from_child if may_go_to_parent else set()
         children = set(g.successors(node)) - visited_from_parent if may_go_to_child else set()
         for neighbour in by_name(parents | children):

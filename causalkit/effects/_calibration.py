@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from causalkit.effects._learners import Learner
 from causalkit.effects._regression import logit
 
 
@@ -12,6 +13,16 @@ def platt(score: np.ndarray, is_event: np.ndarray, weights: np.ndarray) -> np.nd
     """
     p = score.clip(1e-3, 1 - 1e-3)  # a forest can give exactly 0 or 1
     return logit(is_event, np.log(p / (1 - p))[:, None], weights)[1]
+
+
+def giving_chances(learner: Learner) -> Learner:
+    """A classifier with Platt's step built in, for new rows. Any other learner is as it was."""
+    from sklearn.base import BaseEstimator, is_classifier
+    from sklearn.calibration import CalibratedClassifierCV
+
+    if isinstance(learner, BaseEstimator) and is_classifier(learner):
+        return CalibratedClassifierCV(learner, cv=3, ensemble=False)
+    return learner
 
 
 def halfway_isotonic(

@@ -73,7 +73,7 @@ Method = Callable[[Problem, np.ndarray], Tau]  # learns the effect from the mark
 
 
 def _by_name(controls: list[str], data: Frame) -> Inputs:
-    return as_frame(list(read_columns(data, controls).values()))
+    return as_frame(list(read_columns(data, controls, drop_missing=None).values()))
 
 
 def _composed(predict: Predictor, inputs: Callable[[Frame], Inputs], data: Frame) -> np.ndarray:

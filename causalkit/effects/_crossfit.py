@@ -24,7 +24,7 @@ from causalkit.effects._learners import (
     picks_by_name,
 )
 from causalkit.effects._rough import Controls, find_controls, known_groups
-from causalkit.effects._sampling import assign_folds, assigned_separately
+from causalkit.effects._sampling import assign_folds, assigned_separately, treated_by_cluster
 from causalkit.effects._study import Study
 
 SMALLEST_ARM = 20  # four rows in each fold
@@ -86,10 +86,15 @@ class CrossFit:
         return known_groups(self.study) if own_choice else find_controls(self.study)
 
     def allowing_for_levels(self, statistic: Statistic) -> Statistic:
-        """The statistic, with the noise put back that fixed effects took out of its residuals."""
-        if self.study.clusters is not None:  # a cluster's total hardly feels its own levels' means
-            return statistic
-        freedom = 1 - self.controls.leverage(self.study.n)
+        """The statistic, with its error widened if many small levels each got their own mean.
+
+        That takes some noise out of the residuals. In most studies there is nothing to do.
+        """
+        study = self.study
+        if study.clusters is not None and not treated_by_cluster(study):
+            return statistic  # arms are compared within a cluster, where a level's mean cancels
+        units = np.arange(study.n) if study.clusters is None else study.clusters
+        freedom = 1 - self.controls.leverage(units)
         return replace(statistic, influence=statistic.influence / np.sqrt(freedom))
 
     def out_of_fold(

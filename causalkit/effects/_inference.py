@@ -16,6 +16,7 @@ import numpy as np
 
 from causalkit._errors import InputError, Option
 from causalkit.effects._inputs import is_binary
+from causalkit.effects._sampling import terms_between_clusters, treated_by_cluster
 from causalkit.effects._study import Study
 from causalkit.effects.estimate import Estimate
 
@@ -51,12 +52,14 @@ def average(
     """sum(values) / sum(among), with each row counted by its sampling weight.
 
     If `among` marks some rows with 1, and the other rows' values are 0, this is the mean of the
-    marked rows. `outcome_weights` says how much each row's outcome counts in its own value.
+    marked rows. `among` may also hold weights. `outcome_weights` says how much each row's outcome
+    counts in its own value, and serves only the interval.
     """
     share = study.weights / (study.weights @ among)
     value = float(share @ values)
     influence = study.by_cluster(share * (values - value * among))
-    # A row pulls the mean towards itself. With equal rows this is the n - 1 of a sample variance.
+    # A row draws the mean towards itself by its share in it, its leverage, and so looks nearer to
+    # the mean than it is. With equal rows, making up for that is the n - 1 of a sample variance.
     leverage = study.by_cluster(share * among)
     return Statistic(value, influence / np.sqrt(1.0 - leverage + 1e-12), share * outcome_weights)
 
@@ -144,7 +147,7 @@ def _ratio(study: Study, mean1: Statistic, mean0: Statistic, critical: float) ->
     error = sqrt(of_log @ of_log + variance1 / top**2 + variance0 / bottom**2)
     value = mean1.value / mean0.value if mean0.value else inf
     low, high = (exp(min(log(top / bottom) + side * critical * error, 700)) for side in (-1, 1))
-    return value, error * top / bottom, min(low, value), max(high, value)
+    return value, error * top / bottom if mean0.value else inf, min(low, value), max(high, value)
 
 
 def _made_up_event(study: Study, outcome_weights: np.ndarray) -> tuple[float, float]:
@@ -181,8 +184,12 @@ def degrees_of_freedom(study: Study, outcome_weights: np.ndarray) -> float:
     ten, and the interval widens to match.
     """
     w = abs(outcome_weights) / abs(outcome_weights).max()
-    return effective_count(
-        (1 - LIKENESS) * study.by_cluster(w**2) + LIKENESS * study.by_cluster(w) ** 2
+    variances = (1 - LIKENESS) * study.by_cluster(w**2) + LIKENESS * study.by_cluster(w) ** 2
+    if not treated_by_cluster(study):
+        return effective_count(variances)
+    # Clusters are then the rows of the comparison, and each control of theirs uses one up.
+    return min(
+        effective_count(variances), max(len(variances) - 2 - terms_between_clusters(study), 1)
     )
 
 

@@ -112,10 +112,19 @@ def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
         "the data can support ",
         *ways_out,
         "the effect where the arms overlap (",
-        "a larger trim" if study.trimmed else Option("trim", 0.05),
+        "a larger trim" if study.trimmed else Option("trim", _workable_trim(study, e)),
         ").",
         supported=supported,
     )
+
+
+def _workable_trim(study: Study, e: np.ndarray) -> float:
+    """The usual 0.05, or less if a rare arm would lose a third of its comparable rows."""
+    comparable = study.arms[:2] @ (is_rare(study.arms[:2], e).sum(axis=0) == 0)
+    for trim in (0.05, 0.02, 0.01, 0.005, 0.002):
+        if np.all(study.arms[:2] @ (e.min(axis=0) >= trim) >= comparable * 2 / 3):
+            return trim
+    return 0.001
 
 
 def check_variation(study: Study, t_left: np.ndarray) -> None:

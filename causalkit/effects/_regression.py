@@ -71,11 +71,10 @@ def slope(study: Study, y: np.ndarray, regressor: np.ndarray) -> Slope:
     """
     unit = regressor.std()
     x = np.column_stack([(regressor - regressor.mean()) / unit, study.x, study.arms[2:].T])
-    levels = 0
-    if study.absorbed is not None:
+    if study.absorbed is not None or len(study.arms) > 2:  # either may make a control redundant
         x = np.column_stack([study.within(column) for column in x.T])
-        x = x[:, np.append(True, independent_columns(x[:, 1:]))]
-        levels = len(np.unique(study.columns[study.absorbed].values)) - 1
+        x = x[:, np.append(True, independent_columns(x[:, 1:] - x[:, 1:].mean(axis=0)))]
+    levels = 0 if study.absorbed is None else len(set(study.columns[study.absorbed].values)) - 1
     fit = least_squares(study.within(y), x, study.weights)
     b = combination(study, fit, point=(np.arange(len(fit.params)) == 1) / unit)
 

@@ -18,12 +18,20 @@ from itertools import combinations
 
 import numpy as np
 
+from causalkit._encoding import independent_columns
 from causalkit.effects._learners import fit
 from causalkit.effects._regression import Fit, least_squares, with_constant
-from causalkit.effects._sampling import assigned_separately, sample_of_each, share_within
+from causalkit.effects._sampling import (
+    assigned_separately,
+    sample_of_each,
+    share_within,
+    terms_between_clusters,
+    treated_by_cluster,
+)
 from causalkit.effects._study import Study
 
 SAMPLE = 15_000  # rows of each arm for the first fit; a pattern too faint for these biases little
+FEW_CLUSTERS = 100  # the learner is meant for at least this many rows
 FEW_VALUES = 8  # a column with no more than these is crossed with others
 MOST_CROSSED = 15  # columns, which make 560 pairs and triples
 MOST_FOUND = 3  # groupings; each costs a pass over all the candidates
@@ -74,9 +82,13 @@ class Controls:
         effects = self.fixed_effects(target, weights, beside) / target.std()
         return np.column_stack([self.x, effects.round(7)])
 
-    def leverage(self, n: int) -> np.ndarray:
-        """How far each row draws its levels' means to itself. A level of one row counts as two."""
-        return np.minimum(sum((1 / np.bincount(g)[g] for g in self.groups), np.zeros(n)), 0.5)
+    def leverage(self, cluster: np.ndarray) -> np.ndarray:
+        """How much of its levels' means each cluster makes up. A half is the most that counts."""
+        shares = np.zeros(len(cluster))
+        for level in self.groups:
+            cell = np.unique(level * len(cluster) + cluster, return_inverse=True)[1]
+            shares += np.bincount(cell)[cell] / np.bincount(level)[level]
+        return np.minimum(np.bincount(cluster, shares) / np.bincount(cluster), 0.5)
 
 
 def known_groups(study: Study) -> Controls:
@@ -85,12 +97,15 @@ def known_groups(study: Study) -> Controls:
     The bias grows as levels / rows and the standard error as 1 / sqrt(rows). From 50 levels on,
     dummies would also make the learner slow.
     """
-    many = np.clip(np.sqrt(len(study.by_cluster(study.weights))) / 2, 5, 50)
+    units = len(study.by_cluster(study.weights))
+    many = np.clip(np.sqrt(units) / 2, 5, 50)
     names = [name for name in study.controls if len(study.columns[name].levels or ()) > many]
+    groups: list = [study.columns[name].values for name in names]
+    # A fold holds whole clusters, so a few of them cannot teach what their own controls do.
+    if terms_between_clusters(study) and not treated_by_cluster(study) and units <= FEW_CLUSTERS:
+        groups.append(study.clusters)
     kept = [feature.name not in names for feature in study.encoding.features]
-    return Controls(
-        study.x[:, kept] if names else study.x, [study.columns[n].values for n in names]
-    )
+    return Controls(study.x[:, kept] if names else study.x, groups)
 
 
 def find_controls(study: Study) -> Controls:
@@ -148,7 +163,10 @@ def _weighted_sums(
     x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-300)
     strongest = np.argsort(-abs(target @ x[:, :controls]).round(6), kind="stable")[:most]
     z = with_constant(x[:, strongest])
-    line = least_squares(target[some], np.column_stack([z[some, 1:], x[some, controls:]]))
+    terms = np.column_stack([z[some, 1:], x[some, controls:]])
+    if not independent_columns(terms - terms.mean(axis=0)).all():
+        return []  # the levels' effects span these controls, so there is nothing more to find
+    line = least_squares(target[some], terms)
     weights = line.params[: z.shape[1]] * (np.arange(z.shape[1]) > 0)
     index = (z @ weights).round(9)
     seen = index[some] - index[some].mean()

@@ -29,9 +29,26 @@ def assigned_separately(study: Study) -> np.ndarray:
     times it would pass for a rule that pupils like these are always treated.
     """
     everyone = np.ones(study.n, dtype=bool)
-    if study.clusters is None or share_within(study.t, study.clusters) > 0.1:
+    if study.clusters is None or not treated_by_cluster(study):
         return everyone
     return np.isin(np.arange(study.n), sample_of_each(study.clusters, 1, everyone))
+
+
+def treated_by_cluster(study: Study) -> bool:
+    """Whether whole clusters got the treatment, but for a few rows."""
+    return study.clusters is not None and share_within(study.t, study.clusters) < 0.1
+
+
+def terms_between_clusters(study: Study) -> int:
+    """How many columns of the controls are the same throughout each cluster."""
+    if study.clusters is None:
+        return 0
+    first = np.unique(study.clusters, return_index=True)[1][study.clusters]
+    terms = int(np.all(study.x == study.x[first], axis=0).sum())
+    if study.absorbed is not None:
+        level = study.columns[study.absorbed].values
+        terms += int(level.max()) * np.array_equal(level, level[first])
+    return terms
 
 
 def share_within(values: np.ndarray, group: np.ndarray) -> float:

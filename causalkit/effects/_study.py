@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from causalkit._columns import Column, Frame, complete_rows, read_columns
-from causalkit._encoding import Encoding, check_size, constant_combinations, encode
+from causalkit._encoding import Encoding, check_size, constant_combinations, encode, is_constant
 from causalkit._errors import InputError
 from causalkit._names import Label, Names, as_names, listing
 from causalkit.effects import _inputs
@@ -96,7 +96,7 @@ class Study:
         return replace(self, controls=controls, x=x, encoding=encoding, absorbed=absorbed)
 
     def with_all_dummies(self) -> "Study":
-        """The same study, with any absorbed category in `x` after all."""
+        """The same study, with a dummy in `x` for every level. Only a huge category lacks them."""
         return self if self.absorbed is None else self.adjusting_for(self.controls, absorb=False)
 
 
@@ -172,7 +172,12 @@ def _encoded(
 
 
 def check_arms(study: Study) -> None:
-    """Refuse arms that are too small for the estimator, or to tell how they would vary."""
+    """Refuse rows that are too few or too alike, as they may be once some have been left out."""
+    if is_constant(study.t) or is_constant(study.y):
+        raise InputError(
+            f"{study.treatment!r} or {study.outcome!r} is the same in every row that is left",
+            "leave out fewer rows.",
+        )
     sizes = [int(arm.sum()) for arm in study.arms[:2]]
     if sizes and min(sizes) < study.smallest_arm:
         raise InputError(

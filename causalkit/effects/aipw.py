@@ -38,15 +38,20 @@ def aipw(
         e1  = P(treated | x)                  e0  = P(untreated | x)
         mu1 = E[y | treated, x]               mu0 = E[y | untreated, x]
 
-        ATE = mean of  mu1 + t1 (y - mu1) / e1
-            - mean of  mu0 + t0 (y - mu0) / e0
+        ATE = mean of  mu1 + w1 (y - mu1)     w1 = t1 / e1
+            - mean of  mu0 + w0 (y - mu0)     w0 = t0 / e0
 
-        ATT = sum of  t1 y                                over sum(t1)
-            - sum of  t1 mu0 + t0 (y - mu0) e1 / e0       over sum(t1)
+    Here x is the controls and y the outcome. The first line less the second is a row's *score*,
+    so the ATE is the mean score. For the ATT the treated show their own outcome, and the untreated
+    are weighted to look like them:
+
+        ATT = sum(w1 y) / sum(w1)                        w1 = t1
+            - sum(w1 mu0 + w0 (y - mu0)) / sum(w1)       w0 = t0 e1 / e0
 
     It is right if either the outcome models or the propensity model are (Robins, Rotnitzky and
-    Zhao 1994). All are cross-fitted: each row is predicted by a model that never saw it.
-    The propensity scores are then recalibrated, so that no row gets a huge weight by mistake.
+    Zhao 1994). All are cross-fitted: the learner that predicts a row was trained on other rows.
+    The propensity scores are then recalibrated on all rows, so that none gets a huge weight by
+    mistake.
 
     >>> import polars as pl
     >>> z, u, noise = np.random.default_rng(0).normal(size=(3, 2000))
@@ -74,7 +79,7 @@ def aipw(
 
 
 def arm_means(predicted: CrossFit, estimand: str, among: np.ndarray) -> tuple[Statistic, Statistic]:
-    """The two halves of the formula, `among` the rows that are marked 1."""
+    """The formula's two lines, `among` the rows that are marked 1. `aipw` marks them all."""
     study = predicted.study
     (t0, t1), y = study.arms[:2], study.y
     e0, e1 = predicted.propensities(estimand)
@@ -89,4 +94,5 @@ def arm_means(predicted: CrossFit, estimand: str, among: np.ndarray) -> tuple[St
         w1, w0 = among * t1, among * t0 * e1 / e0
         mean1 = average(study, w1 * y, among=w1, outcome_weights=w1)
         mean0 = average(study, w1 * mu0 + w0 * (y - mu0), among=w1, outcome_weights=w0)
+    # This leaves the means alone. It widens their errors if a control has many small levels.
     return predicted.allowing_for_levels(mean1), predicted.allowing_for_levels(mean0)

@@ -51,6 +51,7 @@ def cate(
     No learner is best on all data. The score, as in `dr_learner`, is a noisy but unbiased effect,
     so the loss tells how near a model comes to rows that it never saw. Each choice of w counts by
     its likelihood, exp(-loss / 2 noise), so a narrow lead by luck does not take all the weight.
+    The T-learner starts at a handicap, and the largest 1% of the squares are capped.
     The model's `weights` say how it came out.
 
     >>> import polars as pl
@@ -87,7 +88,8 @@ def _weights(problem: Problem, held_out: np.ndarray) -> np.ndarray:
     squares = precision * errors.mean(axis=0) ** 2 + 1e-300
     precision *= np.minimum(np.quantile(squares, 0.99) / squares, 1)  # no one wild score decides
     choices = np.array([w for w in product(range(STEPS + 1), repeat=3) if sum(w) == STEPS]) / STEPS
-    loss = np.einsum("ij,jk,ik->i", choices, (errors * precision) @ errors.T, choices)
+    products = (errors * precision) @ errors.T  # so that no choice needs its own pass over the rows
+    loss = np.array([w @ products @ w for w in choices])
 
     noise = loss.min() / problem.comparable.sum() + 1e-300
     likelihood = np.exp(-(loss - loss.min()) / (2 * noise) - DOUBT_OF_T * choices[:, 0])

@@ -87,7 +87,10 @@ class CateModel:
         return effects.clip(-1, 1) if is_binary(self.study.y) else effects
 
     def evaluate(self) -> Evaluation:
-        """How well the model ranks and sizes effects, judged on rows that it did not see."""
+        """How well the model ranks and sizes effects, judged on rows that it did not see.
+
+        It goes by all rows that have counterparts, whichever arm they are in.
+        """
         held_out = [
             weight * self.parts[name].held_out for name, weight in self.weights.items() if weight
         ]
@@ -100,9 +103,20 @@ class CateModel:
         of `effects`. So they keep their 95% intervals even where this model is wrong.
         """
         labels, group = self._groups(column)
-        return {label: self._average(group == k) for k, label in enumerate(labels)}
+        wanted = self.study.t == 1 if self.problem.estimand == "ATT" else slice(None)
+        return {
+            labels[k]: self._average(group == k, labels[k], column)
+            for k in np.unique(group[wanted])
+        }
 
-    def _average(self, inside: np.ndarray) -> Estimate:
+    def _average(self, inside: np.ndarray, label: Any, column: str) -> Estimate:
+        arms = self.study.arms[:2] * inside
+        clusters = min(np.count_nonzero(self.study.by_cluster(arm)) for arm in arms)
+        if arms.sum(axis=1).min() < SMALLEST_GROUP_ARM or clusters < 2:
+            raise ValueError(
+                f"The group {label!r} of {column!r} has under {SMALLEST_GROUP_ARM} rows in one "
+                "arm, or only one cluster; merge small groups, or cut a number into bands."
+            )
         estimand = self.problem.estimand
         mean1, mean0 = arm_means(self.problem.predicted, estimand, among=inside)
         found = compare(self.study, mean1, mean0, "difference", f"Group {estimand}", "aipw")
@@ -114,25 +128,20 @@ class CateModel:
             raise ValueError(f"Give the groups as one column name, not a {type(name).__name__}.")
         if name in (self.study.treatment, self.study.outcome):
             raise ValueError(f"{name!r} was not fixed before the treatment; group by a control.")
-        column = read_columns(take_rows(self.study.data, self.rows), name)[name]
+        column = read_columns(take_rows(self.study.data, self.rows), name, drop_missing=None)[name]
         values, group = np.unique(column.values, return_inverse=True)
         labels = [
             column.levels[v] if column.levels else int(v) if v.is_integer() else v
             for v in values.tolist()
         ]
-        smaller_arm = np.min([np.bincount(group, arm) for arm in self.study.arms[:2]], axis=0)
-        if smaller_arm.min() < SMALLEST_GROUP_ARM:
-            raise ValueError(
-                f"The group {labels[smaller_arm.argmin()]!r} of {name!r} has under "
-                f"{SMALLEST_GROUP_ARM} rows in one arm; merge small groups, or cut a number into "
-                "bands."
-            )
         return labels, group
 
     def __repr__(self) -> str:
         low, high = np.nanquantile(self.effects, [0.05, 0.95])
         summary = f"mean {np.nanmean(self.effects):z.3g}, middle 90% from {low:z.3g} to {high:z.3g}"
         lines = [f"CATE by {self.method}: {summary} (n = {self.study.n:,})", *self.study.notes]
+        if np.isnan(self.effects).any():
+            lines.append(f"that is of the {np.isfinite(self.effects).sum():,} with counterparts")
         if len(self.weights) > 1:
             shares = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
             lines.append(f"weighs {shares}, by their errors out of fold")

@@ -61,6 +61,7 @@ def double_ml(
     check_variation(study, t_left)
     y_left = study.y - predicted.outcome
 
+    # sum(t_left y_left) / sum(t_left^2), with each row's influence on it
     b = average(study, t_left * y_left, among=t_left**2, outcome_weights=t_left)
     return estimate(
         study, predicted.allowing_for_levels(b), "Variance-weighted effect", "double_ml"

@@ -15,6 +15,7 @@ from causalkit.effects._inference import (
 from causalkit.effects._parameters import with_parameters
 from causalkit.effects._positivity import OverlapError, overlapping
 from causalkit.effects._regression import logit, with_constant
+from causalkit.effects._sampling import terms_between_clusters, treated_by_cluster
 from causalkit.effects._study import Study, read_study
 from causalkit.effects.estimate import Estimate
 
@@ -40,11 +41,10 @@ def ipw(
         e1 = P(treated | x)        the propensity score, from a logit
         e0 = P(untreated | x)      which is 1 - e1, unless there are other arms
 
-                    treated     untreated
-        w for ATE   1 / e1      1 / e0
-        w for ATT   1           e1 / e0
+        ATE:  w1 = t1 / e1    w0 = t0 / e0          t1 is 1 for the treated, else 0
+        ATT:  w1 = t1         w0 = t0 e1 / e0       t0 is the same for the untreated
 
-        effect = sum(w y) / sum(w) in the treated arm, less the same in the untreated arm
+        effect = sum(w1 y) / sum(w1) - sum(w0 y) / sum(w0)
 
     No weight is clipped. The standard error allows for e being fitted (Lunceford and Davidian
     2004).
@@ -83,10 +83,14 @@ def ipw(
 
 
 def inverse_weights(study: Study, e: np.ndarray, estimand: str) -> np.ndarray:
-    """w / sum(w), with the sum taken over each row's own arm. `e[k]` is the chance of arm k."""
-    own_arm = np.sum(study.arms * e, axis=0)
-    w = study.weights * (e[1] if estimand == "ATT" else 1) / own_arm
-    return w / (study.arms @ w @ study.arms)
+    """w / sum(w) in each of the two arms, and 0 in any other. `e[k]` is the chance of arm k."""
+    (t0, t1), (e0, e1) = study.arms[:2], e[:2] + 1e-300
+    if estimand == "ATE":
+        w1, w0 = t1 / e1, t0 / e0
+    else:
+        w1, w0 = t1, t0 * e1 / e0
+    w1, w0 = study.weights * w1, study.weights * w0  # sampling weights, if there are any
+    return w1 / w1.sum() + w0 / w0.sum()
 
 
 def _weighted_mean(
@@ -103,7 +107,10 @@ def _weighted_mean(
 
     # As in HC2: a heavy row has drawn its arm's mean towards itself, and each control uses a row.
     leverage = np.max([study.by_cluster(w * arm) for arm in study.arms[:2]], axis=0)
-    freedom = np.maximum(1 - leverage, 1e-8) * (1 - study.x.shape[1] / study.n)
+    used = study.x.shape[1] / study.n
+    if treated_by_cluster(study):
+        used = min(terms_between_clusters(study) / len(leverage), 0.9)
+    freedom = np.maximum(1 - leverage, 1e-8) * (1 - used)
     return Statistic(mean, study.by_cluster(by_outcome + by_logit) / np.sqrt(freedom), w * in_arm)
 
 

@@ -49,6 +49,7 @@ def ols(
         drop_missing=drop_missing,
         dose_allowed=True,
     )
-    b = slope(study, study.y, study.t)
+    y, t = study.y, study.t
+    b = slope(study, y, regressor=t)  # the study brings x, and statsmodels fits a, b and c
     check_variation(study, b.regressor_left)
     return estimate(study, b, "Regression coefficient", "ols", b.df)

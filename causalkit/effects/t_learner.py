@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from causalkit._columns import Frame
 from causalkit._names import Label, Names
+from causalkit.effects._calibration import giving_chances
 from causalkit.effects._cate_problem import Problem, Tau, read_problem
 from causalkit.effects._inputs import is_binary
 from causalkit.effects._learners import Learner
@@ -72,8 +73,9 @@ def two_models(problem: Problem, rows: np.ndarray) -> Tau:
         beside = np.column_stack([predicted.controls.x, study.arms[1:].T])
         y = y - predicted.controls.fixed_effects(y, study.weights, beside)
 
-    mu1 = problem.fit(predicted.learner, y, rows & t1, study.weights)
-    mu0 = problem.fit(predicted.learner, y, rows & t0, study.weights)
+    learner = giving_chances(predicted.learner)
+    mu1 = problem.fit(learner, y, rows & t1, study.weights)
+    mu0 = problem.fit(learner, y, rows & t0, study.weights)
     return partial(_tau, mu1, mu0)
 
 

@@ -54,6 +54,13 @@ def clustered(rng, clusters, by_cluster):
     return study({"a": a, "wealth": wealth}, t, y, 1.0, {"g": g}, cluster="g")
 
 
+def paired_clusters(rng):
+    """Twelve pairs of clusters, with one of each pair treated."""
+    g = np.repeat(np.arange(24), 20)
+    y = g % 2 + rng.normal(size=12)[g // 2] + rng.normal(size=24)[g] + rng.normal(size=480)
+    return study({"pair": (g // 2).astype(str)}, g % 2, y, 1.0, {"g": g}, cluster="g")
+
+
 def weighted(rng, varying):
     """Rows with a high `a`, and rows with a high outcome, are sampled more often."""
     a, b, noise = rng.normal(size=(3, 4000))

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from causalkit.effects import cate, r_learner, t_learner
 from tests.effects.helpers import assigned_by
@@ -52,3 +52,21 @@ def test_evaluate_is_not_fooled_by_a_model_that_invents_variation():
     samples = (assigned_by(lambda a, b: 0.5, n=300, seed=seed) for seed in range(30))
     p_values = [t_learner(data, "t", "y", BOTH, **plain).evaluate().p_value for data in samples]
     assert np.sum(np.array(p_values) < 0.05) <= 4
+
+
+def test_class_weights_do_not_shift_a_t_learners_chances():
+    data = assigned_by(lambda a, b: 0.5, n=3000).with_columns(y=pl.col("y") > 2.5)
+    balanced = LogisticRegression(class_weight="balanced")
+    found = t_learner(data, "t", "y", "a", learner=balanced).effects.mean()
+    assert found == approx(0.362 - 0.039, abs=0.04)  # P(N(2, 2) > 2.5) - P(N(0, 2) > 2.5)
+
+
+def test_groups_need_two_clusters_and_for_the_att_some_treated_rows():
+    data = assigned_by(lambda a, b: np.where(a > 0.85, 0, 0.5), n=2000)
+    data = data.with_columns(high=a > 0.85, site=pl.int_range(2000) % 8)
+    model = t_learner(data, "t", "y", BOTH, estimand="ATT", cluster="site")
+    assert list(model.average_by("high")) == [False]
+    with pytest.raises(ValueError, match="only one cluster"):
+        model.average_by("site")
+    with pytest.raises(ValueError, match="take those rows out"):
+        model.predict(data.with_columns(a=None))

@@ -239,3 +239,29 @@ def test_many_controls_do_not_leak_a_row_into_its_own_prediction():
     case = designs.confounded(rng, designs.named(x), 1 / (1 + np.exp(-x[0])), x[:3].sum(axis=0))
     study = read_study(case.data, "t", "y", case.adjust)
     assert find_controls(study).x.shape == study.x.shape
+
+
+@pytest.mark.parametrize("as_text", [True, False])
+@pytest.mark.parametrize("method", [aipw, double_ml])
+def test_a_few_sites_are_adjusted_for_though_they_are_the_clusters(method, as_text):
+    site = np.arange(1000) % 5
+    controls = {"site": site.astype(str) if as_text else site * 3 % 5}
+    case = designs.confounded(np.random.default_rng(0), controls, 0.15 + 0.175 * site, 2.5 * site)
+    assert method(case.data, "t", "y", "site", cluster="site").value == approx(1, abs=0.25)
+
+
+def test_pairs_of_clusters_get_the_error_of_their_differences():
+    data = case_of(designs.paired_clusters).data
+    means = data.group_by("g").agg(pl.col("y").mean()).sort("g")["y"].to_numpy()
+    std_error = np.std(means[1::2] - means[::2], ddof=1) / np.sqrt(12)
+    for method in (ols, ipw, aipw, double_ml):
+        found = method(data, "t", "y", "pair", cluster="g")
+        assert found.std_error == approx(std_error, rel=0.2)
+    with pytest.raises(ValueError, match="only 12 clusters for a line with 12 terms"):
+        g_formula(data, "t", "y", "pair", cluster="g")
+
+
+def test_an_outcome_that_varies_only_in_rows_of_no_weight_is_refused():
+    data = sample().with_columns(y=pl.col("y") * pl.col("flag"), w=1 - pl.col("flag").cast(int))
+    with pytest.raises(ValueError, match="same in every row that is left"):
+        ols(data, "t", "y", weights="w")

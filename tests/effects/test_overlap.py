@@ -240,3 +240,11 @@ def test_a_sharp_rule_across_many_controls_is_refused():
         x = np.random.default_rng(seed).normal(size=(300, 20))
         data = pl.DataFrame(x).with_columns(t=x.sum(axis=1) > 0)
         assert overlap(data, "t", adjust=data.columns[:20]).supported == ()
+
+
+def test_the_trim_that_is_advised_suits_a_rare_treatment():
+    data = assigned_by(lambda a, b: np.where(a > 0.5, 0, 0.03), n=20_000)
+    with pytest.raises(OverlapError) as refusal:
+        g_formula(data, "t", "y", "a")
+    advised = refusal.value.advice[-2]
+    assert g_formula(data, "t", "y", "a", trim=advised.value).value == approx(2, abs=0.15)
