@@ -12,6 +12,7 @@ import numpy as np
 
 from causalkit._progress import progress
 from causalkit.effects._calibration import halfway_isotonic, platt
+from causalkit.effects._fixed_effects import Controls, known_groups
 from causalkit.effects._inference import Statistic
 from causalkit.effects._inputs import has_two_values
 from causalkit.effects._learners import (
@@ -23,7 +24,7 @@ from causalkit.effects._learners import (
     fit_by_level,
     picks_by_name,
 )
-from causalkit.effects._rough import Controls, find_controls, known_groups
+from causalkit.effects._rough import find_controls
 from causalkit.effects._sampling import assign_folds, assigned_separately, treated_by_cluster
 from causalkit.effects._study import Study
 

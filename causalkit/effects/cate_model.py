@@ -32,6 +32,7 @@ class Learnt:
     @cached_property
     def held_out(self) -> np.ndarray:
         """Each row's effect, from a model that was fitted to the other folds."""
+        self.tau  # noqa: B018 - this fits what the folds share, so that their threads need not
         problem = self.problem
         return problem.predicted.out_of_fold(
             lambda train, test: self.method(problem, train)(problem.frame(test)),

@@ -129,7 +129,7 @@ def trial_with_many_controls(rng):
     return confounded(rng, named(x), np.full(100, 0.5), x[0])
 
 
-# The methods were not tuned on the next five.
+# No method was changed to suit the next five.
 
 
 def pair_of_small_categories(rng):
