@@ -74,7 +74,7 @@ def _candidates(study: Study, some: np.ndarray) -> list[list[np.ndarray]]:
 
     def leaves_a_comparison(columns: list[np.ndarray]) -> bool:
         cell = _cells([level[some] for level in columns])
-        count = np.count_nonzero(np.bincount(cell))
+        count = int(np.count_nonzero(np.bincount(cell)))
         return 3 < count <= len(some) / 3 and share_within(study.t[some], cell) > 1 / 4
 
     return list(filter(leaves_a_comparison, candidates))
