@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from causalkit._files import write_file
+
 UPDATE = "update.json"
 
 
@@ -50,7 +52,7 @@ def update(root: Path) -> Iterator[str]:
 
 def _update_file(path: Path, name: str, versions: list[str]) -> Iterator[str]:
     if not path.exists():
-        _write(path, versions[-1])
+        write_file(path, versions[-1].encode())
         yield f"Added {name}."
         return
     text, before = path.read_text(encoding="utf-8-sig"), path.stat()
@@ -63,7 +65,7 @@ def _update_file(path: Path, name: str, versions: list[str]) -> Iterator[str]:
     else:
         new = _file(merged, text, path) if merged != mine else text
     if new != text:
-        _write(path, new)
+        write_file(path, new.encode())
         yield f"Updated {name}."
     for cell in passed_over:
         yield f"In {name}, your own cell stays in place of this one:\n\n{cell.text}\n"
@@ -110,16 +112,6 @@ def _file(cells: list[Cell], text: str, path: Path) -> str:
         ids.add(stored["id"])
     notebook = json.loads(text) | {"cells": [cell.stored for cell in cells]}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def main() -> None:

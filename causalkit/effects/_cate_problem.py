@@ -12,8 +12,7 @@ from causalkit._columns import Frame, read_columns, take_rows
 from causalkit._encoding import Encoding
 from causalkit.effects._crossfit import SMALLEST_ARM, CrossFit
 from causalkit.effects._learners import Inputs, Learner, Predictor, as_frame, fit, picks_by_name
-from causalkit.effects._positivity import check_estimand, check_overlap, trimmed
-from causalkit.effects._propensity import is_rare
+from causalkit.effects._positivity import check_estimand, check_overlap, has_counterparts, trimmed
 from causalkit.effects._study import Study, read_study
 
 Tau = Callable[[Frame], np.ndarray]  # from a frame of controls to a number for each row
@@ -98,7 +97,7 @@ def read_problem(
     whole = read_study(copy(question[0]), *question[1:], smallest_arm=SMALLEST_ARM, **reading)
     study, e = trimmed(whole, trim)
     check_overlap(study, e, check_estimand(estimand))
-    comparable = is_rare(study.arms[:2], e).sum(axis=0) == 0
+    comparable = has_counterparts(study.arms, e)
 
     covered = comparable | (study.t == 1) if estimand == "ATT" else np.ones(study.n, dtype=bool)
     covered = np.isin(whole.rows, study.rows[covered])

@@ -8,6 +8,7 @@ import numpy as np
 
 from causalkit._columns import Column
 from causalkit.effects._inputs import has_two_values
+from causalkit.effects._sampling import same_in_clusters
 
 Learner = Any  # a scikit-learn regressor or classifier; None stands for the default
 Inputs = Any  # what a learner is given: a matrix, or a frame if it picks its columns by name
@@ -55,7 +56,7 @@ def fit_by_level(
     all the rows, a learner would bend its curve through every cluster's own luck.
     """
     _, first, cluster = np.unique(cluster, return_index=True, return_inverse=True)
-    shared = np.all(x == x[first][cluster], axis=0)
+    shared = same_in_clusters(x, cluster)
     of_rows = fit(None, x[:, ~shared], y, weight=weight)
     totals = np.bincount(cluster, weight)
     left = np.bincount(cluster, weight * (y - of_rows(x[:, ~shared]))) / totals

@@ -71,6 +71,11 @@ def trimmed(study: Study, trim: float | None) -> tuple[Study, np.ndarray]:
     return replace(study, trimmed=True), propensity_scores(study)
 
 
+def has_counterparts(arms: np.ndarray, e: np.ndarray) -> np.ndarray:
+    """Which rows have counterparts in both of the arms that are compared."""
+    return is_rare(arms[:2], e).sum(axis=0) == 0
+
+
 def share_without_counterparts(arms: np.ndarray, e: np.ndarray) -> dict[str, float]:
     """For each estimand, the share of its population that an arm has nobody to match.
 
@@ -120,7 +125,7 @@ def check_overlap(study: Study, e: np.ndarray, estimand: str) -> None:
 
 def _workable_trim(study: Study, e: np.ndarray) -> float:
     """The usual 0.05, or less if a rare arm would lose a third of its comparable rows."""
-    comparable = study.arms[:2] @ (is_rare(study.arms[:2], e).sum(axis=0) == 0)
+    comparable = study.arms[:2] @ has_counterparts(study.arms, e)
     for trim in (0.05, 0.02, 0.01, 0.005, 0.002):
         if np.all(study.arms[:2] @ (e.min(axis=0) >= trim) >= comparable * 2 / 3):
             return trim

@@ -40,9 +40,7 @@ STANDS_OUT = 4.0  # standard errors; a false alarm costs only a little precision
 def find_controls(study: Study) -> Controls:
     """The known groups, and whatever else stands out in a first fit's residuals."""
     controls = known_groups(study)
-    some = sample_of_each(
-        np.arange(len(study.arms)) @ study.arms, SAMPLE, assigned_separately(study)
-    )
+    some = sample_of_each(study.arm, SAMPLE, assigned_separately(study))
     ones, arms = np.ones(study.n), np.column_stack([study.t, study.arms[2:].T])
     residuals, sums = [], []
     for target, beside in [(study.t, arms[:, :0]), (study.y, arms)]:

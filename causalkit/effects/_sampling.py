@@ -43,12 +43,17 @@ def terms_between_clusters(study: Study) -> int:
     """How many columns of the controls are the same throughout each cluster."""
     if study.clusters is None:
         return 0
-    first = np.unique(study.clusters, return_index=True)[1][study.clusters]
-    terms = int(np.all(study.x == study.x[first], axis=0).sum())
+    terms = int(same_in_clusters(study.x, study.clusters).sum())
     if study.absorbed is not None:
         level = study.columns[study.absorbed].values
-        terms += int(level.max()) * np.array_equal(level, level[first])
+        terms += int(level.max()) * bool(same_in_clusters(level, study.clusters))
     return terms
+
+
+def same_in_clusters(x: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    """For each column of x, whether it is the same throughout each cluster."""
+    _, first, cluster = np.unique(cluster, return_index=True, return_inverse=True)
+    return np.asarray(np.all(x == x[first][cluster], axis=0))
 
 
 def share_within(values: np.ndarray, group: np.ndarray) -> float:
@@ -65,7 +70,7 @@ def assign_folds(study: Study, seed: int) -> np.ndarray:
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         cause = f"The seed {seed!r} is not a whole number from 0 to 2**32 - 1"
         raise InputError(cause, "try ", Option("seed", 0), ".")
-    arm = numbered(np.arange(len(study.arms)) @ study.arms)
+    arm = numbered(study.arm)
     arm_of_cluster = study.by_cluster(arm) / study.by_cluster(np.ones(study.n))
     order = np.random.default_rng(seed).permutation(len(arm_of_cluster))
     order = order[np.argsort(-arm_of_cluster[order], kind="stable")]

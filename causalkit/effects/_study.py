@@ -50,6 +50,11 @@ class Study:
         return _inputs.is_binary(self.t)
 
     @property
+    def arm(self) -> np.ndarray:
+        """Each row's arm, as its position in `arms`. It is 0 throughout for a dose."""
+        return (np.arange(len(self.arms)) @ self.arms).astype(int)
+
+    @property
     def compared(self) -> np.ndarray:
         """Which rows are in one of the two arms that are compared: all, unless there are others."""
         return self.arms[2:].sum(axis=0) == 0

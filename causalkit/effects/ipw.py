@@ -69,7 +69,7 @@ def ipw(
     study = overlapping(study, estimand, trim).with_all_dummies()
     t0, t1 = study.arms[:2]
 
-    e = logit(study.arms.argmax(axis=0), study.x, study.weights)
+    e = logit(study.arm, study.x, study.weights)
     w = inverse_weights(study, e, estimand)
     mean1 = _weighted_mean(study, w, t1, e, estimand)
     mean0 = _weighted_mean(study, w, t0, e, estimand)

@@ -126,7 +126,7 @@ def overlap(
     )
     study, e = trimmed(study, trim)
     arms = {"treated": study.arms[1] == 1, "untreated": study.arms[0] == 1}
-    chances = logit(study.arms.argmax(axis=0), study.x, study.weights)
+    chances = logit(study.arm, study.x, study.weights)
     w = inverse_weights(study, chances, check_estimand(estimand))
     return Overlap(
         treatment,
